@@ -1,0 +1,5 @@
+//! Accepts three lines of three clocks, all hours or all quarter turns.
+
+fn main() -> std::process::ExitCode {
+    jury::testlib::validate(jury::clocks::Grid::parse)
+}

@@ -1,0 +1,5 @@
+//! Accepts `H W` and then H lines that hold a permutation of 1 to HW.
+
+fn main() -> std::process::ExitCode {
+    jury::testlib::validate(jury::rotation::Board::parse)
+}

@@ -56,7 +56,8 @@ struct Walk {
     parent: usize,
 }
 
-/// Layer `n` holds every walk of `n` turns from `origin` that never repeats a turn at once.
+/// Layer `n` holds every walk of `n` turns from `origin` that never repeats a turn at once, in four
+/// equal blocks by last turn.
 fn walks(shape: Shape, origin: Cells) -> Vec<Vec<Walk>> {
     let mut layers = vec![vec![Walk { cells: origin, last: None, parent: 0 }]];
     for length in 0..MOST_TURNS.div_ceil(4) {
@@ -91,9 +92,12 @@ impl<'a> Frontier<'a> {
 
     /// The walks of the board that can come before `tail` without repeating a turn.
     fn heads(&self, tail: &Walk) -> impl Iterator<Item = &Walk> + use<'_> {
-        let joint = tail.last;
-        let heads = self.boards[self.depth.div_ceil(2)].iter();
-        heads.filter(move |head| joint.is_none() || head.last != joint)
+        let heads = &self.boards[self.depth.div_ceil(2)];
+        let repeats = tail.last.map_or(0..0, |turn| {
+            let quarter = heads.len() / 4;
+            quarter * usize::from(turn)..quarter * usize::from(turn + 1)
+        });
+        heads[..repeats.start].iter().chain(&heads[repeats.end..])
     }
 
     fn deepen(&mut self) {
@@ -121,24 +125,37 @@ impl<'a> Frontier<'a> {
     }
 }
 
+/// Sums neighbouring terms in four lanes: the shape that compiles to SSE2's `pmaddwd`.
+#[inline(never)]
 fn product(board: &Cells, weights: &Cells) -> Fingerprint {
-    let terms = board.iter().zip(weights).map(|(&a, &b)| i32::from(a) * i32::from(b));
-    terms.fold(0, i32::wrapping_add) as Fingerprint
+    let mut lanes = [0i32; 4];
+    for (a, b) in board.chunks_exact(8).zip(weights.chunks_exact(8)) {
+        let terms: [i32; 8] = std::array::from_fn(|cell| i32::from(a[cell]) * i32::from(b[cell]));
+        for (lane, sum) in lanes.iter_mut().enumerate() {
+            *sum = sum.wrapping_add(terms[2 * lane].wrapping_add(terms[2 * lane + 1]));
+        }
+    }
+    lanes.into_iter().fold(0, i32::wrapping_add) as Fingerprint
 }
 
 /// Returns each of `candidates` that may be among `members`, with its index: all that
-/// are, and about one in fifty of the rest. This is a Bloom filter with two bits in one word.
+/// are, and under one in a hundred of the rest. This is a Bloom filter with two bits in one word.
 fn sift(
     candidates: &[Fingerprint],
     members: impl ExactSizeIterator<Item = Fingerprint>,
 ) -> Vec<(Fingerprint, usize)> {
-    let words = (members.len() / 8).next_power_of_two().max(1024);
+    let words = (members.len() / 4).next_power_of_two().max(2048);
     let word = |print: Fingerprint| (print >> 12) as usize & (words - 1);
     let bits = |print: Fingerprint| (1u64 << (print % 64)) | (1 << (print / 64 % 64));
     let mut filter = vec![0; words];
     members.for_each(|print| filter[word(print)] |= bits(print));
-    let indexed = candidates.iter().copied().zip(0..);
-    indexed.filter(|&(print, _)| filter[word(print)] & bits(print) == bits(print)).collect()
+    let mut passed = Vec::new();
+    for (index, &print) in candidates.iter().enumerate() {
+        if bits(print) & !filter[word(print)] == 0 {
+            passed.push((print, index));
+        }
+    }
+    passed
 }
 
 fn meet(shape: Shape, larger: &Frontier, smaller: &Frontier) -> bool {

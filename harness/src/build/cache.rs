@@ -1,0 +1,169 @@
+//! Keeps built things in the user's cache folder, and knows when they are stale.
+//!
+//! Each slot is a folder with a `record` and one folder for each build. A record holds while its
+//! recipe is the same and no file that the build read has changed. A build in use has a shared
+//! lock on it, so a rebuild by another harness never pulls it away.
+
+use std::fs::{self, File, TryLockError};
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+use std::time::Duration;
+use std::{env, thread};
+
+use anyhow::Context;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Result;
+use crate::exec::{Cancel, FileIdentity};
+use crate::files;
+
+#[derive(Serialize, Deserialize)]
+struct Record<T> {
+    recipe: u64,
+    build: PathBuf,
+    /// `None` for a file that did not exist, or that changed while the build ran.
+    inputs: Vec<(PathBuf, Option<FileIdentity>)>,
+    value: T,
+}
+
+/// Keeps a build's folder in place.
+pub struct Lease {
+    folder: PathBuf,
+    _lock: File,
+}
+
+impl Lease {
+    fn take(folder: PathBuf) -> Option<Lease> {
+        let lock = File::open(&folder).ok()?;
+        (lock.try_lock_shared().is_ok() && folder.exists()).then_some(Lease { folder, _lock: lock })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+}
+
+pub struct Cache {
+    root: PathBuf,
+    pruned: Once,
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    (env!("CARGO_PKG_VERSION"), value).hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Cache {
+    pub fn for_user() -> anyhow::Result<Cache> {
+        let chosen =
+            env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let base = chosen.or_else(|| Some(env::home_dir()?.join(".cache")));
+        let root =
+            base.context("there is nowhere to keep builds: set XDG_CACHE_HOME")?.join("harness");
+        Ok(Cache { root, pruned: Once::new() })
+    }
+
+    /// The stored value for `origin` and `variant`, or the one that `make` gives in a new folder
+    /// together with the paths that it depends on.
+    pub fn get_or_make<T: Serialize + DeserializeOwned>(
+        &self,
+        origin: &Path,
+        variant: impl Hash,
+        recipe: impl Hash,
+        cancel: &Cancel,
+        make: impl FnOnce(&Path) -> Result<(T, Vec<PathBuf>)>,
+    ) -> Result<(T, Lease)> {
+        let (slot, recipe) = (self.slot(origin, &variant), hash(recipe));
+        if let Some(fresh) = load(&slot, recipe) {
+            return Ok(fresh);
+        }
+        let (_, _lock) = self.lock_slot(origin, &variant, cancel)?;
+        // Another harness may have made it while we waited.
+        if let Some(fresh) = load(&slot, recipe) {
+            return Ok(fresh);
+        }
+
+        remove_unused(&slot);
+        let build = tempfile::Builder::new().prefix("build-").tempdir_in(&slot)?;
+        let started = FileIdentity::of(build.path()).context("the build folder has gone")?;
+        let (value, inputs) = make(build.path())?;
+        let identify = |path: PathBuf| {
+            let identity = FileIdentity::of(&path).filter(|file| file.changed_before(&started));
+            (path, identity)
+        };
+        let inputs = inputs.into_iter().map(identify).collect();
+        let lease = Lease::take(build.keep()).context("the build folder has gone")?;
+        let record = Record { recipe, build: lease.folder.clone(), inputs, value };
+        files::replace(&slot.join("record"), |file| {
+            Ok(file.write_all(&postcard::to_stdvec(&record)?)?)
+        })?;
+        Ok((record.value, lease))
+    }
+
+    /// A folder that is ours alone while the lock is held. It lasts as long as `origin` does.
+    pub fn lock_slot(
+        &self,
+        origin: &Path,
+        variant: impl Hash,
+        cancel: &Cancel,
+    ) -> Result<(PathBuf, File)> {
+        self.pruned.call_once(|| self.prune());
+        let slot = self.slot(origin, variant);
+        fs_err::create_dir_all(&slot)
+            .context("cannot keep builds: set XDG_CACHE_HOME to a folder of yours")?;
+        let lock = File::open(&slot)?;
+        // Polled, so that Ctrl-C is not kept waiting for somebody else's build.
+        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            cancel.check()?;
+            thread::sleep(Duration::from_millis(5));
+        }
+        _ = std::os::unix::fs::symlink(origin, slot.join("origin"));
+        Ok((slot, lock))
+    }
+
+    fn slot(&self, origin: &Path, variant: impl Hash) -> PathBuf {
+        self.root.join(format!("{:016x}", hash((origin, variant))))
+    }
+
+    /// Forgets whatever was built from sources that no longer exist.
+    fn prune(&self) {
+        for slot in
+            fs::read_dir(&self.root).into_iter().flatten().flatten().map(|entry| entry.path())
+        {
+            let origin = slot.join("origin");
+            if matches!(origin.try_exists(), Ok(false))
+                && origin.is_symlink()
+                && let Some(_lock) = lock_if_free(&slot)
+                && remove_unused(&slot)
+            {
+                _ = fs::remove_dir_all(slot);
+            }
+        }
+    }
+}
+
+fn load<T: DeserializeOwned>(slot: &Path, recipe: u64) -> Option<(T, Lease)> {
+    let record: Record<T> = postcard::from_bytes(&fs::read(slot.join("record")).ok()?).ok()?;
+    let unchanged = |(path, identity): &(PathBuf, _)| FileIdentity::of(path) == *identity;
+    let fresh = record.recipe == recipe && record.inputs.iter().all(unchanged);
+    Some((record.value, fresh.then(|| Lease::take(record.build))??))
+}
+
+fn lock_if_free(folder: &Path) -> Option<File> {
+    File::open(folder).ok().filter(|lock| lock.try_lock().is_ok())
+}
+
+/// Removes the builds in `slot` that nobody is using. Returns whether that was all of them.
+fn remove_unused(slot: &Path) -> bool {
+    _ = fs::remove_file(slot.join("record"));
+    let entries = fs::read_dir(slot).into_iter().flatten().flatten();
+    let builds = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    let removed = |build: PathBuf| {
+        lock_if_free(&build).is_some_and(|_lock| fs::remove_dir_all(build).is_ok())
+    };
+    builds.filter(|build| !removed(build.path())).count() == 0
+}

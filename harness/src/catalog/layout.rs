@@ -1,0 +1,119 @@
+//! What the path of a file says about which case it belongs to.
+
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Input,
+    Answer,
+    /// It has no extension, like Polygon's `01` beside `01.a`.
+    InputIfAnswered,
+}
+
+/// Words that mark a side, as an extension, as a folder, or at the start of a name.
+const MARKS: &[(&str, Side)] = &[
+    ("inputs", Side::Input),
+    ("input", Side::Input),
+    ("in", Side::Input),
+    ("outputs", Side::Answer),
+    ("output", Side::Answer),
+    ("out", Side::Answer),
+    ("answers", Side::Answer),
+    ("answer", Side::Answer),
+    ("ans", Side::Answer),
+];
+
+fn side_of(word: &str) -> Option<Side> {
+    MARKS.iter().find(|(mark, _)| mark.eq_ignore_ascii_case(word)).map(|&(_, side)| side)
+}
+
+/// What editors, file managers and archivers leave about.
+pub fn is_litter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let exact = ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"];
+    let endings = ["~", ".swp", ".bak", ".orig", ".tmp", ":Zone.Identifier"];
+    name.starts_with(['.', '#'])
+        || exact.iter().any(|litter| name.eq_ignore_ascii_case(litter))
+        || endings.iter().any(|ending| name.ends_with(ending))
+}
+
+pub fn is_compiler_output(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    let read = std::fs::File::open(path)
+        .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut magic));
+    read.is_ok() && magic == *b"\x7fELF"
+}
+
+pub fn is_numbered(name: &str) -> bool {
+    name.rsplit('/').next().is_some_and(|own| own.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// `input3` or `out_3` as its side and `3`.
+fn marked_name(stem: &str) -> Option<(&str, Side)> {
+    let rest = stem.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
+    let side = side_of(&stem[..stem.len() - rest.len()])?;
+    let rest = rest.trim_start_matches(['-', '_', '.']);
+    rest.starts_with(|digit: char| digit.is_ascii_digit()).then_some((rest, side))
+}
+
+/// The case name and side of a file, given its path below the cases folder.
+pub fn classify(relative: &Path) -> Option<(String, Side)> {
+    let path = relative.to_string_lossy();
+    let mut groups: Vec<&str> = path.split('/').collect();
+    let file = groups.pop()?;
+    let by_folder = groups.iter().rposition(|group| side_of(group).is_some());
+    let by_folder = by_folder.and_then(|index| side_of(groups.remove(index)));
+
+    // Notepad adds `.txt` to whatever name it is given.
+    let is_txt = |extension: &str| extension.eq_ignore_ascii_case("txt");
+    let text = file.rsplit_once('.').filter(|(_, extension)| is_txt(extension));
+    let stem = text.map_or(file, |(stem, _)| stem);
+    let by_extension = stem.rsplit_once('.').and_then(|(name, extension)| {
+        Some((
+            name,
+            side_of(extension).or(extension.eq_ignore_ascii_case("a").then_some(Side::Answer))?,
+        ))
+    });
+    let by_name = marked_name(stem).filter(|(rest, _)| !rest.contains('.'));
+    let (name, side) = match (by_folder, by_extension.or(by_name)) {
+        // The folder decides: some archives have `out/1.in` or `out/in01.txt`.
+        (Some(side), found) => (found.map_or(stem, |(name, _)| name), side),
+        (None, Some(found)) => found,
+        (None, None) if !file.contains('.') => (file, Side::InputIfAnswered),
+        (None, None) => return None,
+    };
+    groups.push(name);
+    Some((groups.join("/"), side))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_layout_gives_both_files_one_name() {
+        for (input, answer, name) in [
+            ("sample-1.in", "sample-1.out", "sample-1"),
+            ("secret/g 1/Ünï.IN", "secret/g 1/Ünï.Ans", "secret/g 1/Ünï"),
+            ("1.5.in.txt", "1.5.out.txt", "1.5"),
+            ("in/00_max.txt", "out/00_max.txt", "00_max"),
+            ("in/in01.txt", "out/in01.txt", "01"),
+            ("A/in/small", "A/out/small", "A/small"),
+            ("in/1.in", "out/1.out", "1"),
+            ("in/1.in", "out/1.in", "1"),
+            ("input/input0.txt", "output/output0.txt", "0"),
+            ("input_7.txt", "output_7.txt", "7"),
+            ("inner.in", "inner.out", "inner"),
+        ] {
+            assert_eq!(classify(Path::new(input)), Some((name.into(), Side::Input)));
+            assert_eq!(classify(Path::new(answer)), Some((name.into(), Side::Answer)));
+        }
+    }
+
+    #[test]
+    fn other_files_belong_to_no_case() {
+        for path in ["notes.txt", "01.desc", "testdata.yaml", "input1.cpp", "main.rs"] {
+            assert_eq!(classify(Path::new(path)), None, "{path}");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Shows a mistake in judge.toml at its line.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use super::Config;
+use crate::text;
+
+#[derive(Debug)]
+pub struct Diagnostic {
+    path: String,
+    text: String,
+    span: Range<usize>,
+    message: String,
+    help: Option<String>,
+}
+
+impl Diagnostic {
+    pub(super) fn with_help(self, help: String) -> Diagnostic {
+        Diagnostic { help: Some(help), ..self }
+    }
+
+    pub fn render(&self, renderer: &Renderer) -> String {
+        let place = AnnotationKind::Primary.span(self.span.clone());
+        let snippet = Snippet::source(&self.text).path(&self.path).annotation(place);
+        let help = self.help.iter().map(|help| Level::HELP.message(text::printable(help)));
+        let title = Level::ERROR.primary_title(text::printable(&self.message));
+        renderer.render(&[title.element(snippet).elements(help)])
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.render(&Renderer::plain()).trim_start_matches("error: "))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+impl Config {
+    pub(super) fn error_at(&self, span: Range<usize>, message: String) -> Diagnostic {
+        let path = self.path().display().to_string();
+        Diagnostic { path, text: self.text.clone(), span, message, help: None }
+    }
+
+    pub(super) fn syntax_error(&self, error: &toml::de::Error) -> Diagnostic {
+        let (span, message) = (error.span().unwrap_or(0..0), error.message());
+        // serde writes "unknown field `x`, expected one of `a`, `b`".
+        let Some((unknown, choices)) =
+            message.split_once("`, expected ").filter(|_| message.starts_with("unknown "))
+        else {
+            return self.error_at(span, message.into());
+        };
+        let word = unknown.split_once('`').map_or("", |(_, word)| word);
+        let help = match text::nearest(word, choices.split('`').skip(1).step_by(2)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("expected {choices}"),
+        };
+        let what = if unknown.starts_with("unknown field") { "key" } else { "value" };
+        self.error_at(span, format!("unknown {what} `{word}`")).with_help(help)
+    }
+}

@@ -1,0 +1,190 @@
+//! Runs a solution against an interactor, relaying what each says to the other.
+//!
+//! Standing in the middle is what makes the result the same every time. Neither side can get
+//! SIGPIPE, neither blocks on a full pipe, and the interactor learns that the solution has gone
+//! only once it has dealt with everything that the solution said.
+
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsFd;
+use std::time::Duration;
+
+use anyhow::Result;
+use rustix::event::{PollFd, PollFlags};
+use rustix::fs::OFlags;
+
+use super::pool::Runner;
+use super::watchdog::{SAMPLE_PERIOD, poll_for};
+use super::{Invocation, Outcome, Pool, Stop, tree};
+
+/// A speaker this far ahead of its listener is made to wait.
+const MOST_PENDING: usize = 8 << 20;
+const TRANSCRIPT_BYTES: usize = 2 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Speaker {
+    Solution,
+    Interactor,
+}
+
+pub struct Dialogue {
+    pub solution: Outcome,
+    pub interactor: Outcome,
+    /// Whether the interactor ended without having been told that the solution had.
+    pub interactor_first: bool,
+    /// The last things said, in order.
+    pub transcript: Vec<(Speaker, Vec<u8>)>,
+}
+
+/// One direction of the dialogue.
+struct Lane {
+    speaker: Speaker,
+    source: Option<PipeReader>,
+    sink: Option<PipeWriter>,
+    pending: VecDeque<u8>,
+    total: u64,
+}
+
+impl Lane {
+    /// Also returns the speaker's standard output and the listener's standard input.
+    fn new(speaker: Speaker) -> io::Result<(Lane, PipeWriter, PipeReader)> {
+        let ((source, stdout), (stdin, sink)) = (io::pipe()?, io::pipe()?);
+        rustix::fs::fcntl_setfl(&sink, OFlags::NONBLOCK)?;
+        let (source, sink, pending) = (Some(source), Some(sink), VecDeque::new());
+        Ok((Lane { speaker, source, sink, pending, total: 0 }, stdout, stdin))
+    }
+
+    fn listening(&self) -> Option<&PipeReader> {
+        self.source.as_ref().filter(|_| self.pending.len() < MOST_PENDING)
+    }
+
+    fn take_in(
+        &mut self,
+        buffer: &mut [u8],
+        heard: &mut VecDeque<(Speaker, u8)>,
+    ) -> io::Result<()> {
+        let Some(source) = &mut self.source else { return Ok(()) };
+        let count = source.read(buffer)?;
+        if count == 0 {
+            self.source = None;
+        }
+        self.total += count as u64;
+        self.pending.extend(&buffer[..count]);
+        let end = &buffer[count.saturating_sub(TRANSCRIPT_BYTES)..count];
+        heard.extend(end.iter().map(|&byte| (self.speaker, byte)));
+        heard.drain(..heard.len().saturating_sub(TRANSCRIPT_BYTES));
+        Ok(())
+    }
+
+    fn pass_on(&mut self) {
+        while !self.pending.is_empty() {
+            match self.sink.as_mut().map(|sink| sink.write(self.pending.as_slices().0)) {
+                Some(Ok(count)) => drop(self.pending.drain(..count)),
+                Some(Err(error)) if error.kind() == ErrorKind::WouldBlock => return,
+                // The listener has gone, which is its own affair.
+                _ => self.pending.clear(),
+            }
+        }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.source.is_none() && self.pending.is_empty()
+    }
+
+    fn was_all_read(&self) -> bool {
+        self.sink.as_ref().is_some_and(|sink| rustix::io::ioctl_fionread(sink) == Ok(0))
+    }
+}
+
+fn asleep(runner: &Runner) -> bool {
+    let alive = tree::descendants(runner.pid, usize::MAX);
+    !alive.is_empty() && !alive.iter().any(|process| process.runnable)
+}
+
+impl Pool {
+    /// Runs both programs to their ends. The solution is dismissed as soon as the interactor ends
+    /// in any way but with the exit code `accept`.
+    pub fn converse(
+        &self,
+        mut solution: Invocation,
+        mut interactor: Invocation,
+        accept: i32,
+    ) -> Result<Dialogue> {
+        // Waiting for the other side is not idleness; the relay counts the time when both wait.
+        let limits = solution.limits;
+        solution.limits.idle += interactor.limits.cpu;
+        interactor.limits.idle += limits.cpu + limits.idle;
+
+        let (mut questions, solution_out, interactor_in) = Lane::new(Speaker::Solution)?;
+        let (mut answers, interactor_out, solution_in) = Lane::new(Speaker::Interactor)?;
+        let mut jury =
+            Some(self.start(&interactor, interactor_in.as_fd(), interactor_out.as_fd())?);
+        let contestant = self.start(&solution, solution_in.as_fd(), solution_out.as_fd())?;
+        drop((solution_in, solution_out, interactor_in, interactor_out));
+
+        let mut buffer = vec![0; 64 << 10];
+        let mut heard = VecDeque::new();
+        let (mut idle, mut stop, mut verdict) = (Duration::ZERO, None, None);
+        while jury.is_some() || questions.source.is_some() || answers.source.is_some() {
+            let awaiting_last_words = questions.is_spent() && questions.sink.is_some();
+            let timeout = if awaiting_last_words { SAMPLE_PERIOD / 20 } else { SAMPLE_PERIOD };
+            match wait([&questions, &answers], jury.as_ref(), timeout)? {
+                Some([question, answer, jury_ended]) => {
+                    for (lane, ready) in [(&mut questions, question), (&mut answers, answer)] {
+                        if ready {
+                            lane.take_in(&mut buffer, &mut heard)?;
+                        }
+                        lane.pass_on();
+                    }
+                    if let Some(runner) = jury.take_if(|_| jury_ended) {
+                        let outcome = self.finish(runner, &interactor)?;
+                        if outcome.exit_code() != Some(accept) {
+                            contestant.dismiss();
+                        }
+                        verdict = Some((outcome, questions.sink.take().is_some()));
+                    }
+                }
+                None if jury.as_ref().is_none_or(asleep) && asleep(&contestant) => idle += timeout,
+                None => {}
+            }
+
+            if answers.is_spent() {
+                answers.sink = None;
+            }
+            if questions.is_spent() && questions.was_all_read() && jury.as_ref().is_some_and(asleep)
+            {
+                questions.sink = None;
+            }
+            if stop.is_none() && (idle > limits.idle || questions.total > limits.output.0) {
+                stop = Some(if idle > limits.idle { Stop::Idle } else { Stop::Output });
+                contestant.dismiss();
+            }
+        }
+
+        drop((questions, answers));
+        let mut solution = self.finish(contestant, &solution)?;
+        solution.stop = stop.or(solution.stop);
+        let (interactor, interactor_first) = verdict.expect("the loop waits for the interactor");
+        let turns = heard.make_contiguous().chunk_by(|a, b| a.0 == b.0);
+        let transcript = turns.map(|turn| (turn[0].0, turn.iter().map(|said| said.1).collect()));
+        Ok(Dialogue { solution, interactor, interactor_first, transcript: transcript.collect() })
+    }
+}
+
+/// Returns whether each lane has something to take in and whether the interactor has ended, or
+/// `None` if nothing happened in `timeout`.
+fn wait(
+    lanes: [&Lane; 2],
+    jury: Option<&Runner>,
+    timeout: Duration,
+) -> io::Result<Option<[bool; 3]>> {
+    let [first, second] = lanes.map(|lane| lane.listening().map(AsFd::as_fd));
+    let sources = [first, second, jury.map(|runner| runner.channel.as_fd())];
+    let reads = sources.iter().flatten().map(|source| PollFd::new(source, PollFlags::IN));
+    let blocked = lanes.iter().filter(|lane| !lane.pending.is_empty());
+    let writes = blocked.flat_map(|lane| &lane.sink).map(|sink| PollFd::new(sink, PollFlags::OUT));
+    let mut events: Vec<_> = reads.chain(writes).collect();
+    let any = poll_for(&mut events, timeout)? > 0;
+    let mut ready = events.iter().map(|event| !event.revents().is_empty());
+    Ok(any.then(|| sources.map(|source| source.is_some() && ready.next() == Some(true))))
+}

@@ -1,0 +1,61 @@
+//! The small process that supervisors are forked from.
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::OnceLock;
+
+use rustix::process::Pid;
+
+use super::channel::Channel;
+use super::sys::{self, Wait};
+use super::{cancel, machine, supervisor};
+
+static ORDERS: OnceLock<Channel> = OnceLock::new();
+
+/// Must be started before anything is run. Dropping it waits until its last process has gone.
+pub struct Nursery(Pid);
+
+impl Nursery {
+    /// Call this first in `main`, while the process is small and has one thread.
+    pub fn start() -> io::Result<Nursery> {
+        let (orders, socket) = Channel::pair()?;
+        let nursery = Nursery(sys::fork(socket, serve)?);
+        ORDERS.set(orders).map_err(|_| io::Error::other("the nursery was started twice"))?;
+        cancel::handle_signals()?;
+        machine::allow_many_open_files();
+        Ok(nursery)
+    }
+}
+
+impl Drop for Nursery {
+    fn drop(&mut self) {
+        ORDERS.get().inspect(|orders| orders.hang_up());
+        _ = sys::reap(Some(self.0), Wait::UntilItEnds);
+    }
+}
+
+/// Returns the channel to a new supervisor.
+pub fn order_supervisor() -> io::Result<Channel> {
+    let orders = ORDERS.get().ok_or_else(|| io::Error::other("the nursery was not started"))?;
+    let (channel, socket) = Channel::pair()?;
+    orders.send(&(), &[socket.as_fd()])?;
+    Ok(channel)
+}
+
+fn serve(socket: OwnedFd) {
+    // A session and a name of its own: Ctrl-C or `killall` must reach only the harness, so that
+    // the supervisors live to clean up after it.
+    _ = rustix::process::setsid();
+    _ = rustix::thread::set_name(c"supervisor");
+    sys::reset_signals();
+
+    let orders = Channel::from(socket);
+    while let Ok(((), sockets)) = orders.receive() {
+        for socket in sockets {
+            // On failure the socket closes, which the harness reports.
+            _ = sys::fork(socket, supervisor::serve);
+        }
+        while let Ok(Some(_)) = sys::reap(None, Wait::No) {}
+    }
+    while sys::reap(None, Wait::UntilItEnds).is_ok() {}
+}

@@ -1,0 +1,140 @@
+//! The harness's side of its supervisors.
+
+use std::env;
+use std::fs::File;
+use std::io::Read;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use rustix::process::Pid;
+use serde::de::DeserializeOwned;
+
+use super::channel::Channel;
+use super::supervisor::{Greeting, Reply, Request, Setup};
+use super::watchdog::Finished;
+use super::{Blob, Cancel, Invocation, Outcome, Sandbox, Scratch, nursery};
+
+/// Runs programs from any number of threads, starting supervisors as they are needed.
+pub struct Pool {
+    sandbox: Option<Sandbox>,
+    cancel: Arc<Cancel>,
+    temporary: PathBuf,
+    resting: Mutex<Vec<Runner>>,
+    gaps: OnceLock<Vec<String>>,
+}
+
+impl Pool {
+    pub fn new(sandbox: Option<Sandbox>, cancel: Arc<Cancel>) -> Result<Pool> {
+        let temporary = std::path::absolute(env::temp_dir())?;
+        Scratch::sweep(&temporary);
+        Ok(Pool { sandbox, cancel, temporary, resting: Mutex::default(), gaps: OnceLock::new() })
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.cancel
+    }
+
+    /// What the kernel left unconfined in the sandboxed runs so far.
+    pub fn gaps(&self) -> &[String] {
+        self.gaps.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// Runs a program on `input`, and returns how it went and what it printed.
+    pub fn run(&self, invocation: &Invocation, input: &Blob) -> Result<(Outcome, Blob)> {
+        let output = Blob::writable()?;
+        let runner = self.start(invocation, input.reader()?.as_fd(), output.as_fd())?;
+        Ok((self.finish(runner, invocation)?, output.finished()?))
+    }
+
+    pub(super) fn start(
+        &self,
+        invocation: &Invocation,
+        stdin: BorrowedFd,
+        stdout: BorrowedFd,
+    ) -> Result<Runner> {
+        self.cancel.check()?;
+        let mut command = invocation.command.clone();
+        command.words.extend_from_slice(&invocation.arguments);
+        let runner =
+            self.lease(self.sandbox.as_ref().filter(|_| command.unconfined_in.is_none()))?;
+        let attachments = invocation.attachments.iter().map(AsFd::as_fd);
+        let files: Vec<_> = [stdin, stdout].into_iter().chain(attachments).collect();
+        runner.channel.send(&Request::Run(command, invocation.limits), &files).context(LOST)?;
+        Ok(runner)
+    }
+
+    pub(super) fn finish(&self, runner: Runner, invocation: &Invocation) -> Result<Outcome> {
+        let Finished { mut outcome, left_files } = receive(&runner.channel)?;
+        self.cancel.check()?;
+        let scratch = &runner.scratch;
+        ensure!(
+            !((left_files || outcome.exit_code() != Some(0)) && scratch.disk_is_full()),
+            "the disk that holds {} is full: free some space, or set TMPDIR to another",
+            self.temporary.display()
+        );
+        if left_files {
+            if let Some(path) = invocation.note.map(|name| scratch.path().join(name))
+                && path.symlink_metadata().is_ok_and(|note| note.is_file())
+            {
+                outcome.note = end_of(File::open(path)?)?;
+            }
+            scratch
+                .clear()
+                .with_context(|| format!("cannot empty {}", scratch.path().display()))?;
+        }
+        self.resting.lock().unwrap().push(runner);
+        Ok(outcome)
+    }
+
+    fn lease(&self, sandbox: Option<&Sandbox>) -> Result<Runner> {
+        let sandboxed = sandbox.is_some();
+        let mut resting = self.resting.lock().unwrap();
+        if let Some(index) = resting.iter().rposition(|runner| runner.sandboxed == sandboxed) {
+            return Ok(resting.swap_remove(index));
+        }
+        drop(resting);
+
+        let channel = nursery::order_supervisor().context("cannot start a supervisor")?;
+        let scratch = Scratch::new_in(&self.temporary)
+            .context("cannot make a scratch folder: free some space, or set TMPDIR")?;
+        let setup = Setup { scratch: scratch.path().into(), sandbox: sandbox.cloned() };
+        channel.send(&setup, &self.cancel.alarms()).context(LOST)?;
+        let Greeting { pid, gaps } = receive(&channel)?;
+        if sandboxed {
+            self.gaps.get_or_init(|| gaps);
+        }
+        Ok(Runner { scratch, channel, pid: Pid::from_raw(pid).context(LOST)?, sandboxed })
+    }
+}
+
+const LOST: &str = "lost the supervisor process";
+
+fn receive<T: DeserializeOwned>(channel: &Channel) -> Result<T> {
+    let (reply, _) = channel.receive::<Reply<T>>().context(LOST)?;
+    reply.map_err(|reason| anyhow!(reason))
+}
+
+fn end_of(mut file: File) -> Result<String> {
+    const KEPT: u64 = 8 << 10;
+    let start = file.metadata()?.len().saturating_sub(KEPT);
+    std::io::Seek::seek(&mut file, std::io::SeekFrom::Start(start))?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// One supervisor. Dropping this ends it, and its program if one is running.
+pub(super) struct Runner {
+    scratch: Scratch,
+    pub channel: Channel,
+    pub pid: Pid,
+    sandboxed: bool,
+}
+
+impl Runner {
+    pub fn dismiss(&self) {
+        _ = self.channel.send(&Request::Dismiss, &[]);
+    }
+}

@@ -1,0 +1,45 @@
+//! Writing files whole or not at all.
+
+use std::fs::Permissions;
+use std::io::{BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+/// The folder that holds `path`, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A hidden file beside `path`, which is removed unless it is renamed.
+pub fn draft_for(path: &Path) -> Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(Permissions::from_mode(0o666));
+    let draft =
+        builder.tempfile_in(folder_of(path)).map_err(|error| std::io::Error::from(error.kind()));
+    draft.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes a new file, and its folder if need be. Fails if the file exists.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
+    fs_err::create_dir_all(folder_of(path))?;
+    let mut draft = draft_for(path)?;
+    let written = draft.write_all(bytes).and_then(|()| Ok(draft.persist_noclobber(path)?));
+    written.map(drop).with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// Puts what `write` makes in place of the file at `path`, or of the one that it links to.
+pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    let mut draft = BufWriter::new(draft_for(&target)?);
+    let written = write(&mut draft).and_then(|()| {
+        let draft = draft.into_inner()?;
+        if let Ok(old) = target.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(draft.persist(&target)?)
+    });
+    written.map(drop).with_context(|| format!("cannot write {}", path.display()))
+}

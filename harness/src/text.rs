@@ -1,0 +1,171 @@
+//! Text as people save it, and text as it is safe to show.
+
+use std::fmt::Write as _;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::exec::Blob;
+use crate::units::ByteSize;
+
+/// UTF-16 becomes UTF-8 and a byte order mark is dropped. Other bytes pass unchanged.
+pub fn decoded(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// Reads a settings file, which is never large.
+pub fn read(path: &Path) -> Result<String> {
+    const LARGEST: ByteSize = ByteSize::mib(16);
+    let file = fs_err::File::open(path)?;
+    let name = path.display();
+    ensure!(file.metadata()?.len() <= LARGEST.0, "{name} is over the limit of {LARGEST}");
+    io::read_to_string(decoded(file))
+        .with_context(|| format!("cannot read {name}: save it as UTF-8"))
+}
+
+/// The same text with no byte order mark, in lines that all end in LF. Clean text is not copied.
+pub fn cleaned(blob: Blob) -> io::Result<Blob> {
+    let size = blob.size().0;
+    let clean = blob.all_chunks(|offset, chunk| {
+        let may_be_marked = offset == 0 && chunk[0] >= 0xef;
+        let unfinished = offset + chunk.len() as u64 == size && !chunk.ends_with(b"\n");
+        Ok(!may_be_marked && !unfinished && memchr::memchr(b'\r', chunk).is_none())
+    })?;
+    if clean {
+        return Ok(blob);
+    }
+    Blob::written_by(|file| copy_lines(decoded(blob.reader()?), file))
+}
+
+fn copy_lines(from: impl Read, to: impl Write) -> io::Result<()> {
+    let mut from = BufReader::with_capacity(64 << 10, from);
+    let mut to = BufWriter::with_capacity(64 << 10, to);
+    let mut previous = b'\n';
+    while let chunk @ [.., last] = from.fill_buf()? {
+        // Each CR becomes LF, and an LF that follows one is dropped.
+        let mut start = usize::from(previous == b'\r' && chunk[0] == b'\n');
+        for end in memchr::memchr_iter(b'\r', chunk) {
+            to.write_all(&chunk[start..end])?;
+            if chunk.get(end + 1) != Some(&b'\n') {
+                to.write_all(b"\n")?;
+            }
+            start = end + 1;
+        }
+        to.write_all(&chunk[start..])?;
+        previous = *last;
+        let length = chunk.len();
+        from.consume(length);
+    }
+    if !matches!(previous, b'\n' | b'\r') {
+        to.write_all(b"\n")?;
+    }
+    to.flush()
+}
+
+/// Bytes as a string, with those that are not UTF-8 written like `\xFF`.
+pub fn from_bytes(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\x{byte:02X}"));
+    }
+    text
+}
+
+/// One line with every control or invisible character spelled out, fit for any report.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for symbol in text.chars() {
+        match symbol {
+            '\0'..' ' => shown.extend(char::from_u32(0x2400 + u32::from(symbol))),
+            '\u{7f}'..='\u{a0}'
+            | '\u{ad}'
+            | '\u{61c}'
+            | '\u{2000}'..='\u{200f}'
+            | '\u{2028}'..='\u{202f}'
+            | '\u{205f}'..='\u{206f}'
+            | '\u{feff}'
+            | '\u{fffe}'
+            | '\u{ffff}' => shown.extend(symbol.escape_unicode()),
+            _ => shown.push(symbol),
+        }
+    }
+    shown
+}
+
+/// Like [`printable`], but keeps the line breaks, and tabs as spaces.
+pub fn printable_lines(text: &str) -> String {
+    let lines = text.split_terminator('\n').map(|line| printable(&line.replace('\t', "    ")));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// At most `most` characters, with an ellipsis if there were more.
+pub fn shortened(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// "1 case", "2 cases".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub fn nearest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
+    let word = word.to_lowercase();
+    let likeness = |other: &S| strsim::jaro_winkler(&word, &other.as_ref().to_lowercase());
+    let scored = candidates.into_iter().map(|candidate| (likeness(&candidate), candidate));
+    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+}
+
+/// A word as it must be typed in a shell.
+pub fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| word.into(), String::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn clean(bytes: &[u8]) -> Vec<u8> {
+        cleaned(Blob::from_bytes(bytes).unwrap()).unwrap().contents().unwrap().to_vec()
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn every_way_of_saving_gives_the_same_text(text in "([a-cé語 ]{0,5}\n){0,6}[0-9]\n") {
+            let windows = text.replace('\n', "\r\n");
+            let marked = format!("\u{feff}{windows}");
+            let little: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            let big: Vec<u8> = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
+            let texts = [&text, text.trim_end(), &windows, &marked, &text.replace('\n', "\r")];
+            for saved in texts.map(str::as_bytes).into_iter().chain([&little[..], &big]) {
+                prop_assert_eq!(clean(saved), text.as_bytes());
+            }
+        }
+
+        #[test]
+        fn printable_text_has_no_control_characters(bytes: Vec<u8>) {
+            prop_assert!(!printable(&from_bytes(&bytes)).contains(char::is_control));
+        }
+    }
+
+    #[test]
+    fn line_ends_survive_chunk_borders() {
+        for lead in ["", "x", "xy"] {
+            let windows = lead.to_owned() + &"1\r\n".repeat(100_000);
+            assert!(clean(windows.as_bytes()) == windows.replace('\r', "").as_bytes());
+        }
+    }
+
+    #[test]
+    fn empty_files_and_odd_bytes_stay() {
+        assert_eq!(clean(b""), b"");
+        assert_eq!(clean(b"\xff\x00\n\n"), b"\xff\x00\n\n");
+    }
+}

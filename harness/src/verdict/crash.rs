@@ -1,0 +1,95 @@
+//! Says why a program crashed. Standard error shapes the words, never the verdict on a solution.
+
+use crate::exec::{Ending, Limits, Outcome, signal_name};
+use crate::text;
+use crate::units::ByteSize;
+
+/// What runtimes print when the stack runs out.
+const STACK_OVERFLOW: &[&str] = &[
+    "has overflowed its stack",
+    "StackOverflowError",
+    "RecursionError",
+    "Maximum call stack size exceeded",
+    "AddressSanitizer: stack-overflow",
+];
+
+/// How the errors that the sandbox gives are printed.
+const DENIED: &[&str] = &[
+    "Permission denied",
+    "PermissionDenied",
+    "AccessDenied",
+    "Operation not permitted",
+    "Function not implemented",
+    "EACCES",
+    "EPERM",
+    "ENOSYS",
+];
+
+/// What marks the line that tells the most, in C++, the sanitizers, Java, Node.js and Python.
+const HEADLINES: &[&str] = &[
+    "what():",
+    "Assertion",
+    "runtime error:",
+    "ERROR: AddressSanitizer",
+    "Exception in thread",
+    "memory allocation of",
+    "Error:",
+    "Error",
+];
+
+fn mentions(outcome: &Outcome, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| outcome.stderr.contains(phrase))
+}
+
+fn signal(outcome: &Outcome) -> Option<String> {
+    match outcome.ending {
+        Ending::Signalled(signal) => Some(signal_name(signal)),
+        Ending::Exited(_) => None,
+    }
+}
+
+/// Whether it died of a bad address just as its memory reached the size allowed to the stack.
+pub(super) fn filled_its_stack(outcome: &Outcome, limits: &Limits) -> bool {
+    let just_over = outcome.usage.memory.0 < limits.stack.0 + ByteSize::mib(8).0;
+    mentions(outcome, STACK_OVERFLOW)
+        || (just_over && signal(outcome).is_some_and(|s| s == "SIGSEGV"))
+}
+
+/// Whether Python, Java or Node.js died of an exception. They then exit with 1, like a checker
+/// that means "wrong answer".
+pub fn uncaught_exception(outcome: &Outcome) -> bool {
+    let marks = ["Traceback (most recent call last)", "Exception in thread \"", "Node.js v"];
+    outcome.stderr.lines().any(|line| marks.iter().any(|mark| line.starts_with(mark)))
+}
+
+/// The reason for an ending other than exit code 0.
+pub fn explain(outcome: &Outcome) -> Option<String> {
+    let mut reason = match outcome.ending {
+        Ending::Exited(0) => return None,
+        Ending::Exited(code) => format!("exit code {code}"),
+        Ending::Signalled(_) => format!("killed by {}", signal(outcome)?),
+    };
+    let cause = match signal(outcome).as_deref() {
+        _ if mentions(outcome, STACK_OVERFLOW) => Some("likely a stack overflow".into()),
+        Some("SIGSEGV") => Some("a bad memory access, or a stack overflow".into()),
+        Some("SIGFPE") => Some("likely a division by zero".into()),
+        _ => headline(&outcome.stderr),
+    };
+    if let Some(cause) = cause {
+        reason = format!("{reason}: {}", text::shortened(&cause, 200));
+    }
+    if outcome.sandboxed && mentions(outcome, DENIED) {
+        reason += " (likely stopped by the sandbox; --no-sandbox lifts it)";
+    }
+    Some(reason)
+}
+
+fn headline(stderr: &str) -> Option<String> {
+    let mut lines = stderr.lines();
+    if let Some((_, place)) = lines.find_map(|line| line.split_once(" panicked at ")) {
+        let place = place.rsplit('/').next()?;
+        return Some(format!("panicked at {place} {}", lines.next().unwrap_or_default()));
+    }
+    let marked = |mark: &&str| stderr.lines().rfind(|line| line.contains(mark));
+    HEADLINES.iter().find_map(marked).map(|line| line.trim().into())
+}

@@ -1,0 +1,113 @@
+//! The verdict that a solution is meant to get, as written under `expect`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict::{self, *};
+
+/// `WA`, `TLE or MLE`, or `TLE, also WA`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Expectation {
+    /// Some case must get one of these.
+    pub required: Vec<Verdict>,
+    /// Other cases may get these, or AC.
+    pub also: Vec<Verdict>,
+}
+
+impl Expectation {
+    pub fn of(verdict: Verdict) -> Expectation {
+        Expectation { required: vec![verdict], also: Vec::new() }
+    }
+
+    pub fn permits(&self, verdict: Verdict) -> bool {
+        verdict == Accepted || self.required.contains(&verdict) || self.also.contains(&verdict)
+    }
+
+    pub fn is_met_by(&self, mut verdicts: impl Iterator<Item = Verdict> + Clone) -> bool {
+        verdicts.clone().all(|verdict| self.permits(verdict))
+            && verdicts.any(|verdict| self.required.contains(&verdict))
+    }
+
+    /// Whether a case has shown all that is wanted, and further ones would be slow to judge.
+    pub fn is_settled_by(&self, verdict: Verdict) -> bool {
+        matches!(verdict, TimeLimit | MemoryLimit) && self.required.contains(&verdict)
+    }
+}
+
+impl FromStr for Expectation {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let known = [
+            Accepted,
+            WrongAnswer,
+            TimeLimit,
+            MemoryLimit,
+            OutputLimit,
+            RuntimeError,
+            CompileError,
+        ];
+        let verdict = |word: &str| {
+            known.into_iter().find(|verdict| verdict.to_string() == word.trim()).ok_or(format!(
+                "{text:?} is not a verdict: write AC, WA, TLE, MLE, OLE, RE or CE, \
+                 or a form like \"TLE or MLE\" or \"TLE, also WA\""
+            ))
+        };
+        let list = |words: &str| words.split(" OR ").map(verdict).collect::<Result<Vec<_>, _>>();
+        let upper = text.to_uppercase();
+        Ok(match upper.split_once(", ALSO ") {
+            Some((required, also)) => Expectation { required: list(required)?, also: list(also)? },
+            None => Expectation { required: list(&upper)?, also: Vec::new() },
+        })
+    }
+}
+
+impl fmt::Display for Expectation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let list =
+            |all: &[Verdict]| all.iter().map(Verdict::to_string).collect::<Vec<_>>().join(" or ");
+        f.write_str(&list(&self.required))?;
+        if self.also.is_empty() { Ok(()) } else { write!(f, ", also {}", list(&self.also)) }
+    }
+}
+
+impl TryFrom<String> for Expectation {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Expectation> for String {
+    fn from(expectation: Expectation) -> String {
+        expectation.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_case_must_show_the_verdict_and_none_may_show_another() {
+        for (text, verdicts, met) in [
+            ("AC", &[Accepted, Accepted][..], true),
+            ("AC", &[Accepted, Unchecked], false),
+            ("AC", &[], false),
+            ("wa", &[Accepted, WrongAnswer], true),
+            ("WA", &[Accepted], false),
+            ("WA", &[WrongAnswer, RuntimeError], false),
+            ("TLE or MLE", &[MemoryLimit], true),
+            ("TLE, also WA", &[WrongAnswer], false),
+            ("TLE, also WA or RE", &[WrongAnswer, TimeLimit], true),
+        ] {
+            let expectation: Expectation = text.parse().unwrap();
+            assert_eq!(expectation.is_met_by(verdicts.iter().copied()), met, "{text} {verdicts:?}");
+            assert_eq!(expectation.to_string().parse(), Ok(expectation));
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! From measured facts to a verdict. Nothing here touches the system.
+
+pub mod crash;
+mod expectation;
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::expectation::Expectation;
+use crate::exec::{Limits, Outcome, Stop};
+use crate::units::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Verdict {
+    #[serde(rename = "AC")]
+    Accepted,
+    #[serde(rename = "WA")]
+    WrongAnswer,
+    #[serde(rename = "TLE")]
+    TimeLimit,
+    #[serde(rename = "MLE")]
+    MemoryLimit,
+    #[serde(rename = "OLE")]
+    OutputLimit,
+    #[serde(rename = "RE")]
+    RuntimeError,
+    #[serde(rename = "CE")]
+    CompileError,
+    /// The jury's or the harness's own fault.
+    #[serde(rename = "FAIL")]
+    Fail,
+    /// Nothing went wrong, but there was nothing to check against.
+    #[serde(rename = "UNCHECKED")]
+    Unchecked,
+}
+
+impl Verdict {
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Verdict::Accepted | Verdict::Unchecked)
+    }
+
+    /// The verdict on a whole run: as on a real judge, that of its first failed case.
+    pub fn overall(cases: impl Iterator<Item = Verdict>) -> Verdict {
+        let weight = |verdict: &Verdict| match verdict {
+            Verdict::Fail => 0,
+            Verdict::Unchecked => 2,
+            Verdict::Accepted => 3,
+            _ => 1,
+        };
+        cases.min_by_key(weight).unwrap_or(Verdict::Unchecked)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Verdict::Accepted => "AC",
+            Verdict::WrongAnswer => "WA",
+            Verdict::TimeLimit => "TLE",
+            Verdict::MemoryLimit => "MLE",
+            Verdict::OutputLimit => "OLE",
+            Verdict::RuntimeError => "RE",
+            Verdict::CompileError => "CE",
+            Verdict::Fail => "FAIL",
+            Verdict::Unchecked => "unchecked",
+        })
+    }
+}
+
+/// A verdict and the reason for it.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub message: String,
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Ruling {
+        Ruling { verdict, message: message.into() }
+    }
+}
+
+/// What is wrong with a run before its output is looked at, if anything.
+///
+/// Limits come before signals, since a program that is stopped for a limit dies of one.
+pub fn fault(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
+    let Limits { cpu, idle, memory, output, tasks, .. } = *limits;
+    let stop = match outcome.stop {
+        _ if outcome.usage.cpu > cpu => Some(Stop::Cpu),
+        Some(Stop::Stack) => Some(Stop::Stack),
+        _ if outcome.usage.memory > memory && crash::filled_its_stack(outcome, limits) => {
+            Some(Stop::Stack)
+        }
+        _ if outcome.usage.memory > memory => Some(Stop::Memory),
+        stop => stop,
+    };
+    let (verdict, message) = match stop {
+        Some(Stop::Cpu) => {
+            (Verdict::TimeLimit, format!("used more than {} of CPU time", Time(cpu)))
+        }
+        Some(Stop::Idle) => (
+            Verdict::TimeLimit,
+            format!("idle for more than {} of wall time: asleep, or waiting for input", Time(idle)),
+        ),
+        Some(Stop::Memory) => (Verdict::MemoryLimit, format!("used more than {memory}")),
+        Some(Stop::Stack) => {
+            (Verdict::MemoryLimit, format!("used more than {memory}: likely a stack overflow"))
+        }
+        Some(Stop::Output) => (Verdict::OutputLimit, format!("printed more than {output}")),
+        Some(Stop::Files) => {
+            (Verdict::OutputLimit, format!("wrote too many files, or more than {output} of them"))
+        }
+        Some(Stop::Tasks) => {
+            (Verdict::RuntimeError, format!("started more than {tasks} processes and threads"))
+        }
+        Some(Stop::Dismissed) => return None,
+        None => (Verdict::RuntimeError, crash::explain(outcome)?),
+    };
+    Some(Ruling { verdict, message })
+}
+
+/// How long a program with this much CPU time may spend asleep.
+pub fn idle_allowance(cpu: Duration) -> Duration {
+    cpu + Duration::from_secs(1)
+}

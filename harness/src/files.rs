@@ -30,8 +30,16 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
     written.map(drop).with_context(|| format!("cannot create {}", path.display()))
 }
 
+/// Whether this is a pipe or a device, which is to be written to and never replaced.
+pub fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
 /// Puts what `write` makes in place of the file at `path`, or of the one that it links to.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    if is_stream(path) {
+        return write(&mut BufWriter::new(fs_err::File::create(path)?));
+    }
     let target = path.canonicalize().unwrap_or_else(|_| path.into());
     let mut draft = BufWriter::new(draft_for(&target)?);
     let written = write(&mut draft).and_then(|()| {

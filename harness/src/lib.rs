@@ -1,12 +1,21 @@
-pub mod build;
-pub mod catalog;
-pub mod compare;
-pub mod config;
-pub mod exec;
-pub mod files;
-pub mod text;
-pub mod units;
-pub mod verdict;
+//! A local judge for competitive programming. docs/architecture.md has the layers and the reasons.
+
+mod build;
+mod catalog;
+mod check;
+pub mod cli;
+mod compare;
+mod config;
+mod exec;
+mod files;
+mod judge;
+mod report;
+mod results;
+mod schedule;
+mod text;
+mod units;
+mod verdict;
+mod workflows;
 
 /// Property tests draw the same values on every run.
 #[cfg(test)]

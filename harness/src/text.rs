@@ -106,6 +106,28 @@ pub fn shortened(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
+/// The first lines of a file, as many as are worth showing, and its size if that is not all.
+pub fn head(blob: &Blob) -> io::Result<String> {
+    const MOST_BYTES: u64 = 1000;
+    const MOST_LINES: usize = 20;
+    let mut bytes = Vec::new();
+    blob.reader()?.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    if blob.size().0 <= MOST_BYTES && memchr::memchr_iter(b'\n', &bytes).count() <= MOST_LINES {
+        return Ok(from_bytes(&bytes));
+    }
+    let start = from_bytes(&bytes);
+    let lines: String = start.lines().take(5).map(|line| shortened(line, 100) + "\n").collect();
+    Ok(format!("{lines}… ({} in all)\n", blob.size()))
+}
+
+/// The last lines of a text, each shortened.
+pub fn tail(text: &str, most: usize) -> String {
+    let lines: Vec<&str> = text.trim_end().lines().collect();
+    let skipped = lines.len().saturating_sub(most);
+    let gap = (skipped > 0).then_some(&"…");
+    gap.into_iter().chain(&lines[skipped..]).map(|line| shortened(line, 200) + "\n").collect()
+}
+
 /// "1 case", "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

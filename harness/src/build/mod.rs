@@ -10,7 +10,7 @@ mod toolchain;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,15 @@ pub enum Source {
     Path(PathBuf),
     /// A command line that runs something already built.
     Command(String),
+}
+
+impl Source {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Source::Path(path) => Some(path),
+            Source::Command(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for Source {
@@ -96,11 +105,14 @@ struct Artifact {
     sources: Vec<PathBuf>,
 }
 
+/// Filled by the first thread that asks for a target, while the others wait.
+type Slot = OnceLock<Result<Arc<Program>>>;
+
 pub struct Builder {
     languages: Languages,
     cache: Cache,
     pool: Arc<Pool>,
-    built: Mutex<HashMap<Target, Arc<OnceLock<Result<Arc<Program>>>>>>,
+    built: Mutex<HashMap<Target, Arc<Slot>>>,
 }
 
 impl Builder {
@@ -121,7 +133,7 @@ impl Builder {
     }
 
     /// Whether this machine has what it takes to build and run the program at `path`.
-    pub fn check_support(&self, path: &std::path::Path) -> Result<()> {
+    pub fn check_support(&self, path: &Path) -> Result<()> {
         let sources = Sources::find(path, &self.languages)?;
         self.toolchain(sources.language, Profile::Optimised, &sources.folder).map(drop)
     }

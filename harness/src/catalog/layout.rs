@@ -86,6 +86,19 @@ pub fn classify(relative: &Path) -> Option<(String, Side)> {
     Some((groups.join("/"), side))
 }
 
+/// Whether a file or folder at this path, below a cases folder, can be part of a case.
+pub fn may_hold_cases(relative: &Path) -> bool {
+    let is_hidden = relative.ancestors().any(is_litter);
+    !is_hidden && (relative.extension().is_none() || classify(relative).is_some())
+}
+
+/// Whether a case that is saved under this name is found under it.
+pub fn can_name_a_case(name: &str) -> bool {
+    let input = format!("{name}.in");
+    may_hold_cases(Path::new(&input))
+        && classify(Path::new(&input)) == Some((name.into(), Side::Input))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

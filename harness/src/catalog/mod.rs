@@ -11,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
 use self::layout::Side;
-pub use self::layout::is_litter;
+pub use self::layout::{can_name_a_case, is_litter, may_hold_cases};
 pub use self::selection::{CaseFilter, problem_of_attempt, select_problems};
 use crate::config::{Order, Problem};
 use crate::exec::Blob;

@@ -5,7 +5,7 @@ mod rule;
 
 use std::ops::Range;
 
-pub use self::excerpt::{Diff, Window};
+pub use self::excerpt::Diff;
 pub use self::rule::Comparison;
 use self::rule::Spacing;
 

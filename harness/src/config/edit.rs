@@ -46,6 +46,13 @@ fn key(name: &str) -> String {
 }
 
 impl NewProblem {
+    pub fn programs_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let singles =
+            [&mut self.solution, &mut self.checker, &mut self.interactor].into_iter().flatten();
+        let expected = self.expect.iter_mut().map(|(path, _)| path);
+        singles.chain(&mut self.references).chain(&mut self.validators).chain(expected)
+    }
+
     pub fn to_toml(&self) -> String {
         let time = self.time_limit.map(|limit| format!("{}s", limit.as_secs_f64()));
         let size =

@@ -1,6 +1,7 @@
 //! The table of languages: the built-in rows, and judge.toml's changes to them.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 use serde::Deserialize;
@@ -25,6 +26,7 @@ pub struct Language {
     pub located_by: Vec<String>,
     pub build_variables: Vec<String>,
     pub template: Option<String>,
+    pub starter: Option<String>,
 }
 
 /// When a build fails and its output contains `when`, try it again with one word changed.
@@ -69,6 +71,7 @@ impl Languages {
             located_by: list(changes.located_by, old.located_by),
             build_variables: list(changes.build_variables, old.build_variables),
             template: changes.template.or(old.template),
+            starter: changes.starter.or(old.starter),
         };
         if known.is_none() && (language.extensions.is_empty() || language.run.is_none()) {
             return Err(format!("the new language {name} needs `extensions` and `run`"));
@@ -85,6 +88,11 @@ impl Languages {
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Language> {
         self.0.iter()
+    }
+
+    /// Changes when any row does.
+    pub fn digest(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.0)
     }
 
     /// By its name, or by one of its extensions.

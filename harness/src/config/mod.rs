@@ -95,21 +95,42 @@ impl Config {
         self.problem_names().any(|known| known == name)
     }
 
-    pub fn problem_at(&self, url: &str) -> Option<&str> {
-        let found =
-            self.file.problems.0.iter().find(|(_, entry)| entry.url.as_deref() == Some(url));
-        found.map(|(name, _)| name.get_ref().as_str())
+    fn find_entry(
+        &self,
+        test: impl Fn(&str, &ProblemEntry) -> bool,
+    ) -> Option<(&str, &ProblemEntry)> {
+        let mut entries =
+            self.file.problems.0.iter().map(|(name, entry)| (name.get_ref().as_str(), entry));
+        entries.find(|(name, entry)| test(name, entry))
     }
 
-    /// A problem that has only the default settings.
+    /// The problem that came from this page. One page may hold a whole contest.
+    pub fn problem_from(&self, url: Option<&str>, title: Option<&str>) -> Option<&str> {
+        Some(
+            self.find_entry(|_, entry| {
+                entry.url.as_deref() == url && entry.title.as_deref() == title
+            })?
+            .0,
+        )
+    }
+
+    pub fn problem_solved_by(&self, solution: &Path) -> Option<&str> {
+        Some(
+            self.find_entry(|_, entry| {
+                entry.solution.as_ref().is_some_and(|path| path.get_ref() == solution)
+            })?
+            .0,
+        )
+    }
+
+    /// A problem without its programs. One that is not in the file has the default settings.
     pub fn bare_problem(&self, name: &str) -> Problem {
-        self.settings(name, &ProblemEntry::default())
+        let entry = self.find_entry(|known, _| known == name).map(|(_, entry)| entry);
+        self.settings(name, entry.unwrap_or(&ProblemEntry::default()))
     }
 
     pub fn problem(&self, name: &str) -> Result<Problem> {
-        let Some((_, entry)) =
-            self.file.problems.0.iter().find(|(known, _)| known.get_ref() == name)
-        else {
+        let Some((_, entry)) = self.find_entry(|known, _| known == name) else {
             let known: Vec<&str> = self.problem_names().collect();
             let cure = match text::nearest(name, &known) {
                 Some(near) => format!("did you mean {near}?"),
@@ -124,6 +145,7 @@ impl Config {
         let expectation =
             |(path, verdict): &(_, Parsed<_>)| Ok((file(path)?, Clone::clone(&verdict.0)));
         Ok(Problem {
+            is_listed: true,
             solution: optional(&entry.solution)?,
             references: entry.references.iter().map(file).collect::<Result<_>>()?,
             validators: entry
@@ -146,13 +168,14 @@ impl Config {
             own.or(shared).map(|parsed| parsed.0)
         }
         let (shared, usual) = (&self.file.defaults, Problem::default());
+        let time_limit =
+            chosen(entry.time_limit, shared.time_limit).map_or(usual.time_limit, |time| time.0);
         Problem {
             name: name.into(),
             title: entry.title.clone(),
             cases: self.cases_root().join(name),
             order: entry.order,
-            time_limit: chosen(entry.time_limit, shared.time_limit)
-                .map_or(usual.time_limit, |time| time.0),
+            time_limit,
             jury_time_limit: chosen(entry.jury_time_limit, shared.jury_time_limit)
                 .map_or(usual.jury_time_limit, |time| time.0),
             memory_limit: chosen(entry.memory_limit, shared.memory_limit)

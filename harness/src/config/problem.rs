@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::compare::Comparison;
+use crate::exec::Limits;
 use crate::units::ByteSize;
 use crate::verdict::Expectation;
 
@@ -31,6 +32,8 @@ pub enum Order {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
     pub name: String,
+    /// Whether judge.toml has it, and not just the command line.
+    pub is_listed: bool,
     pub title: Option<String>,
     pub cases: PathBuf,
     pub order: Order,
@@ -56,6 +59,7 @@ impl Default for Problem {
     fn default() -> Self {
         Problem {
             name: String::new(),
+            is_listed: false,
             title: None,
             cases: PathBuf::new(),
             order: Order::Natural,
@@ -80,6 +84,36 @@ impl Default for Problem {
 }
 
 impl Problem {
+    pub fn limits(&self) -> Limits {
+        Limits {
+            cpu: self.time_limit,
+            idle: self.time_limit + Duration::from_secs(1),
+            memory: self.memory_limit,
+            stack: self.memory_limit,
+            output: self.output_limit,
+            tasks: 256,
+        }
+    }
+
+    /// For references, checkers, interactors, validators and generators.
+    pub fn jury_limits(&self) -> Limits {
+        let (own, cpu) = (self.limits(), self.jury_time_limit.max(self.time_limit));
+        let memory = own.memory.max(ByteSize::gib(2));
+        Limits {
+            cpu,
+            idle: cpu,
+            memory,
+            stack: memory,
+            output: own.output.max(ByteSize::gib(1)),
+            ..own
+        }
+    }
+
+    /// An interactor with no checker after it gives the verdict by itself.
+    pub fn needs_answers(&self) -> bool {
+        self.interactor.is_none() || (self.checker.is_some() && self.protocol == Protocol::Testlib)
+    }
+
     /// Whether case files are used byte for byte, with no tidying of line ends or encodings.
     pub fn keeps_raw_files(&self) -> bool {
         self.raw_files.unwrap_or(self.comparison.minds_every_space())

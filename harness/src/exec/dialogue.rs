@@ -12,6 +12,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::OFlags;
+use serde::{Deserialize, Serialize};
 
 use super::pool::Runner;
 use super::watchdog::{SAMPLE_PERIOD, poll_for};
@@ -21,7 +22,8 @@ use super::{Invocation, Outcome, Pool, Stop, tree};
 const MOST_PENDING: usize = 8 << 20;
 const TRANSCRIPT_BYTES: usize = 2 << 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Speaker {
     Solution,
     Interactor,

@@ -37,8 +37,9 @@ impl Pool {
     }
 
     /// What the kernel left unconfined in the sandboxed runs so far.
-    pub fn gaps(&self) -> &[String] {
-        self.gaps.get().map_or(&[], Vec::as_slice)
+    pub fn gaps(&self) -> Option<String> {
+        let gaps = self.gaps.get().filter(|gaps| !gaps.is_empty())?;
+        Some(format!("on this kernel the sandbox does not confine {}", gaps.join(", nor ")))
     }
 
     /// Runs a program on `input`, and returns how it went and what it printed.

@@ -4,12 +4,11 @@ pub mod crash;
 mod expectation;
 
 use std::fmt;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::expectation::Expectation;
-use crate::exec::{Limits, Outcome, Stop};
+use crate::exec::{Dialogue, Limits, Outcome, Stop};
 use crate::units::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -80,6 +79,10 @@ impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Ruling {
         Ruling { verdict, message: message.into() }
     }
+
+    pub fn accepted() -> Ruling {
+        Ruling::new(Verdict::Accepted, "")
+    }
 }
 
 /// What is wrong with a run before its output is looked at, if anything.
@@ -121,7 +124,14 @@ pub fn fault(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
     Some(Ruling { verdict, message })
 }
 
-/// How long a program with this much CPU time may spend asleep.
-pub fn idle_allowance(cpu: Duration) -> Duration {
-    cpu + Duration::from_secs(1)
+/// Who is to blame in an interactive run, given the interactor's own ruling.
+///
+/// Whichever side went wrong first is: a solution often crashes because a rejecting interactor has
+/// left, and an interactor often rejects because a crashing solution has.
+pub fn of_dialogue(dialogue: &Dialogue, limits: &Limits, interactor: Ruling) -> Ruling {
+    let Some(own) = fault(&dialogue.solution, limits) else { return interactor };
+    let was_stopped = dialogue.interactor.stop.is_some();
+    let objected_first = dialogue.interactor_first && interactor.verdict != Verdict::Accepted;
+    let overran = dialogue.solution.usage.cpu > limits.cpu;
+    if was_stopped || (objected_first && !overran) { interactor } else { own }
 }

@@ -49,7 +49,7 @@ const fn eliminate(mut rows: [[u8; 18]; 9]) -> [[u8; 18]; 9] {
     while column < 9 {
         // The units modulo 4 are 1 and 3, and each is its own inverse.
         let mut odd = column;
-        while rows[odd][column] % 2 == 0 {
+        while rows[odd][column].is_multiple_of(2) {
             odd += 1;
         }
         let pivot = add_multiple([0; 18], rows[odd], rows[odd][column]);

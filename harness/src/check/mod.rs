@@ -1,0 +1,126 @@
+//! Decides whether an output or an input is right, by the built-in comparison or a jury program.
+
+mod protocol;
+
+use std::io;
+
+use anyhow::{Result, bail};
+
+use self::protocol::{KATTIS_NOTE, Task};
+use crate::build::Program;
+use crate::compare::Diff;
+use crate::config::{Problem, Protocol};
+use crate::exec::{Blob, Dialogue, Invocation, Pool, Usage};
+use crate::verdict::{self, Ruling, Verdict};
+
+/// Runs a problem's jury programs, whose time and memory are never the solution's.
+#[derive(Clone, Copy)]
+pub struct Jury<'a> {
+    pub pool: &'a Pool,
+    pub problem: &'a Problem,
+}
+
+/// How a solution fared against an interactor.
+pub struct Interaction {
+    pub dialogue: Dialogue,
+    /// The interactor's opinion, whatever became of the solution.
+    pub ruling: Ruling,
+    /// What a testlib interactor wrote for the checker.
+    pub summary: Blob,
+}
+
+impl Jury<'_> {
+    pub fn compare(&self, output: &Blob, answer: &Blob) -> Result<(Ruling, Option<Diff>)> {
+        let rule = &self.problem.comparison;
+        let (expected, actual) = (answer.contents()?, output.contents()?);
+        let Some(mismatch) = rule.first_mismatch(&expected, &actual) else {
+            return Ok((Ruling::accepted(), None));
+        };
+        let (message, diff) = rule.explain(&mismatch, &expected, &actual);
+        Ok((Ruling::new(Verdict::WrongAnswer, message), Some(diff)))
+    }
+
+    pub fn run_checker(
+        &self,
+        checker: &Program,
+        input: &Blob,
+        output: &Blob,
+        answer: &Blob,
+    ) -> Result<Ruling> {
+        let nothing = Blob::from_bytes(b"")?;
+        let (outcome, _) = self.pool.run(
+            &self.call(checker, input, output, answer),
+            if self.problem.protocol == Protocol::Kattis { output } else { &nothing },
+        )?;
+        Ok(self.problem.protocol.read(Task::Check, &outcome, &self.problem.jury_limits()))
+    }
+
+    pub fn interact(
+        &self,
+        interactor: &Program,
+        solution: Invocation,
+        input: &Blob,
+        answer: Option<&Blob>,
+    ) -> Result<Interaction> {
+        let (protocol, summary, nothing) =
+            (self.problem.protocol, Blob::writable()?, Blob::from_bytes(b"")?);
+        let jury = self.call(interactor, input, &summary, answer.unwrap_or(&nothing));
+        let dialogue = self.pool.converse(solution, jury, protocol.accepting_code())?;
+        let ruling =
+            protocol.read(Task::Interact, &dialogue.interactor, &self.problem.jury_limits());
+        Ok(Interaction { dialogue, ruling, summary: summary.finished()? })
+    }
+
+    /// An invalid input is a wrong answer, with the validator's reason.
+    pub fn validate(&self, validator: &Program, input: &Blob) -> Result<(Ruling, Usage)> {
+        let mut call = Invocation::new(&validator.command, self.problem.jury_limits());
+        call.arguments.clone_from(&self.problem.validator_arguments);
+        let (mut outcome, printed) = self.pool.run(&call, input)?;
+        if outcome.stderr.trim().is_empty() {
+            outcome.stderr = crate::text::head(&printed)?;
+        }
+        Ok((self.problem.protocol.read(Task::Validate, &outcome, &call.limits), outcome.usage))
+    }
+
+    pub fn generate(&self, generator: &Program, seed: u64, size: u64) -> Result<Blob> {
+        let limits = self.problem.jury_limits();
+        let mut call = Invocation::new(&generator.command, limits);
+        call.arguments = vec![seed.to_string(), size.to_string()];
+        let (outcome, printed) = self.pool.run(&call, &Blob::from_bytes(b"")?)?;
+        if let Some(fault) = verdict::fault(&outcome, &limits) {
+            bail!(
+                "the generator {} failed on seed {seed}, size {size}: {}",
+                generator.label,
+                fault.message
+            );
+        }
+        // A sealed copy, so that no program can change the input for the next.
+        Ok(Blob::written_by(|file| io::copy(&mut printed.reader()?, file).map(drop))?)
+    }
+
+    /// Each protocol calls its checkers and its interactors in the same way.
+    fn call<'b>(
+        &self,
+        program: &'b Program,
+        input: &'b Blob,
+        output: &'b Blob,
+        answer: &'b Blob,
+    ) -> Invocation<'b> {
+        let mut call = Invocation::new(&program.command, self.problem.jury_limits());
+        call.attach(input);
+        match self.problem.protocol {
+            Protocol::Testlib => {
+                call.attach(output);
+                call.attach(answer);
+            }
+            Protocol::Kattis => {
+                call.attach(answer);
+                // The feedback folder is the scratch folder that it starts in.
+                call.arguments.push("./".into());
+                call.note = Some(KATTIS_NOTE);
+            }
+        }
+        call.arguments.extend_from_slice(&self.problem.checker_arguments);
+        call
+    }
+}

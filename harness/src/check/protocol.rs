@@ -1,0 +1,79 @@
+//! What the way that a jury program ends means, under testlib's rules and under Kattis's.
+
+use crate::config::Protocol;
+use crate::exec::{Limits, Outcome};
+use crate::text;
+use crate::verdict::{self, Ruling, Verdict, crash};
+
+pub const KATTIS_NOTE: &str = "judgemessage.txt";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    Check,
+    Interact,
+    Validate,
+}
+
+impl Protocol {
+    pub(super) fn accepting_code(self) -> i32 {
+        match self {
+            Protocol::Testlib => 0,
+            Protocol::Kattis => 42,
+        }
+    }
+
+    fn rejects_with(self, code: i32) -> bool {
+        match self {
+            // Wrong answer, presentation error, text after the answer, unexpected end of file.
+            Protocol::Testlib => matches!(code, 1 | 2 | 4 | 8),
+            Protocol::Kattis => code == 43,
+        }
+    }
+
+    pub(super) fn read(self, task: Task, outcome: &Outcome, limits: &Limits) -> Ruling {
+        let said = [&outcome.note, &outcome.stderr].map(|said| said.trim());
+        let said = said.into_iter().find(|said| !said.is_empty()).unwrap_or_default();
+        let said = match task {
+            // An interactor may log the whole dialogue before its conclusion.
+            Task::Interact => said.lines().last().unwrap_or_default(),
+            _ if crash::uncaught_exception(outcome) => &crash::explain(outcome).unwrap_or_default(),
+            _ => said,
+        };
+        let said = text::shortened(said, 1000);
+        let who = match task {
+            Task::Check => "the checker",
+            Task::Interact => "the interactor",
+            Task::Validate => "the validator",
+        };
+        let rejection = || {
+            let reason = if said.is_empty() { format!("rejected by {who}") } else { said.clone() };
+            Ruling::new(Verdict::WrongAnswer, reason)
+        };
+        let failure = |cause: &str| Ruling::new(Verdict::Fail, format!("{who} failed: {cause}"));
+        let fault = verdict::fault(outcome, limits).filter(|_| outcome.stop.is_some());
+        if let Some(fault) = fault {
+            return failure(&fault.message);
+        }
+
+        let code = outcome.exit_code();
+        let gives_points = code == Some(7) || said.starts_with("partially correct");
+        match code {
+            _ if self == Protocol::Testlib && gives_points => {
+                failure(&format!("partial scores are not supported ({said})"))
+            }
+            Some(code) if code == self.accepting_code() => Ruling::accepted(),
+            Some(code @ (0 | 42)) => failure(&format!(
+                "exit code {code} means nothing in its protocol: see `protocol` in judge.toml"
+            )),
+            // Many validators are a list of assertions.
+            _ if task == Task::Validate => rejection(),
+            Some(code) if self.rejects_with(code) && !crash::uncaught_exception(outcome) => {
+                rejection()
+            }
+            Some(3) if self == Protocol::Testlib => {
+                Ruling::new(Verdict::Fail, format!("{who} blames the jury: {said}"))
+            }
+            _ => failure(&crash::explain(outcome).unwrap_or(said)),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::options::Rules;
+use super::output::{self, Exit};
+use crate::catalog;
+use crate::config::Config;
+use crate::exec::{Blob, Cancel};
+use crate::report::Progress;
+use crate::units::ByteSize;
+use crate::workflows::add::{self, Refusal, Shelf};
+
+/// Record a case, with its verified answer
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  echo 8 | harness add watermelon eight
+  harness add watermelon --input a.txt --answer b.txt
+  harness add watermelon largest --seed 1 --size 100")]
+pub struct Add {
+    problem: String,
+    /// [default: case-1, case-2 and so on]
+    name: Option<String>,
+    /// Take the input from this file [default: standard input]
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    input: Option<PathBuf>,
+    /// Take the input from the problem's generator
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The size to ask the generator for
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "seed")]
+    size: u64,
+    /// The answer, which the references must agree with [default: theirs]
+    #[arg(long, value_name = "FILE")]
+    answer: Option<PathBuf>,
+}
+
+/// Reads to the end, since the file may be a pipe.
+fn slurp(from: impl Read) -> Result<Blob> {
+    const LARGEST: ByteSize = ByteSize::gib(1);
+    let blob = Blob::written_by(|file| io::copy(&mut from.take(LARGEST.0 + 1), file).map(drop))?;
+    ensure!(blob.size() <= LARGEST, "the file is over the limit of {LARGEST}");
+    Ok(blob)
+}
+
+impl Add {
+    pub fn execute(self) -> Result<Exit> {
+        let config = Config::require()?;
+        let problem = config.problem(&self.problem)?;
+        let mut shelf = Shelf::of(&problem)?;
+        let name = self.name.clone().unwrap_or_else(|| shelf.next_name("case"));
+        let name = name.strip_suffix(".in").unwrap_or(&name);
+        shelf.check_free(name)?;
+        let typed = self.seed.is_none().then(|| self.read_input()).transpose()?;
+        let given =
+            self.answer.as_ref().map(|path| slurp(fs_err::File::open(path)?)).transpose()?;
+        let given = given.map(|answer| catalog::prepared(answer, &problem)).transpose()?;
+
+        let progress = Progress::new();
+        progress.say("asking the jury");
+        let workshop =
+            Rules::default().workshop(&config, [&problem].into_iter(), Cancel::new()?)?;
+        let judge = add::judge_with_jury(&workshop, &problem, Vec::new())?;
+        let generate = || {
+            let path = problem
+                .generator
+                .as_ref()
+                .context("--seed needs a `generator` for the problem in judge.toml")?;
+            judge.jury().generate(
+                &*workshop.jury_program(path, &problem)?,
+                self.seed.unwrap_or_default(),
+                self.size,
+            )
+        };
+        let input = catalog::prepared(typed.map_or_else(generate, Ok)?, &problem)?;
+        if let Some(twin) = shelf.twin_of(&input)? {
+            bail!(Refusal(format!(
+                "nothing was added: the input is a duplicate of {}",
+                twin.input.display()
+            )));
+        }
+        let answer = add::verified_answer(&judge, &input, given)?;
+        let path = shelf.put(name, &input, answer.as_ref())?;
+        drop(progress);
+
+        let standing = match answer {
+            None if problem.needs_answers() => {
+                " with no answer, so it will be unchecked: there is no reference and no --answer"
+            }
+            None => "",
+            Some(_) if problem.references.is_empty() => {
+                " with the answer given, which no reference has checked"
+            }
+            Some(_) => " with the answer that the references agree on",
+        };
+        output::say(format_args!("added {}{standing}", path.display()))?;
+        Ok(Exit::Success)
+    }
+
+    fn read_input(&self) -> Result<Blob> {
+        if let Some(path) = self.input.as_ref().filter(|path| path.as_os_str() != "-") {
+            return slurp(fs_err::File::open(path)?);
+        }
+        if io::stdin().is_terminal() {
+            output::say("type the input, then Ctrl-D")?;
+        }
+        let input = slurp(io::stdin())?;
+        ensure!(
+            input.size().0 > 0,
+            "standard input is empty: pipe the input in, or give --input FILE"
+        );
+        Ok(input)
+    }
+}

@@ -1,0 +1,44 @@
+use anyhow::Result;
+
+use super::options::{Attempts, Outputs, Rules, Selection};
+use super::output::Exit;
+use crate::exec::Cancel;
+use crate::results::Purpose;
+use crate::schedule::Suite;
+use crate::units::Time;
+use crate::workflows::bench;
+
+/// Compare the speed of a problem's accepted solutions, or of those given
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harness bench watermelon
+  harness bench watermelon --solution old.cpp --solution new.cpp --for 30s")]
+pub struct Bench {
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    attempts: Attempts,
+    /// How long to spend on each problem; one round is always finished
+    #[arg(long = "for", value_name = "TIME", default_value = "10s")]
+    budget: Time,
+    #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Bench {
+    pub fn execute(self) -> Result<Exit> {
+        let Bench { selection, attempts, budget, rules, outputs } = self;
+        let config = rules.config()?;
+        let problems = rules.problems(&config, &selection.problems, &attempts.sources())?;
+        let suites = Suite::gather(problems, &selection.filters)?;
+        let plan = attempts.plan(Purpose::Bench, suites, &rules, bench::accepted_entries);
+        let mut reporters = outputs.open(Purpose::Bench)?;
+        let workshop = rules.workshop(&config, plan.problems(), Cancel::new()?)?;
+        let report = bench::bench(&workshop, &plan, budget.0, &mut |event| {
+            reporters.terminal.observe(event)
+        });
+        reporters.finish(&report)
+    }
+}

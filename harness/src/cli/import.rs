@@ -1,0 +1,59 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::output::{self, Exit};
+use crate::config::Config;
+use crate::report::Terminal;
+use crate::results::Purpose;
+use crate::text::count;
+use crate::units::Time;
+use crate::workflows::import::{self, Request};
+
+/// Bring in a folder or zip of cases, a Kattis package or a full Polygon package
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harness import ~/Downloads/tests.zip --name missing-number
+  harness import ../problemtools/examples/different")]
+pub struct Import {
+    path: PathBuf,
+    /// What to call the problem [default: the package's name]
+    #[arg(long)]
+    name: Option<String>,
+    /// In place of the package's limit, or of one found by timing its solutions
+    #[arg(long, value_name = "TIME")]
+    time_limit: Option<Time>,
+}
+
+impl Import {
+    pub fn execute(self) -> Result<Exit> {
+        let config = Config::require()?;
+        let request = Request {
+            path: &self.path,
+            name: self.name.as_deref(),
+            time_limit: self.time_limit.map(|time| time.0),
+        };
+        // A bench's terminal shows nothing but progress until it is finished.
+        let mut progress = Terminal::new(Purpose::Bench);
+        let imported = import::import(&config, &request, &mut |event| progress.observe(event));
+        drop(progress);
+        let (entry, cases) =
+            imported.with_context(|| format!("cannot import {}", self.path.display()))?;
+
+        let solutions = entry.solution.iter().len() + entry.expect.len();
+        let counts = [
+            count(cases, "case"),
+            count(solutions, "solution"),
+            count(entry.validators.len(), "validator"),
+        ];
+        output::say(format_args!("imported {}: {}", entry.name, counts.join(", ")))?;
+        entry.notes.iter().try_for_each(output::note)?;
+        let next = if solutions > 0 {
+            vec!["verify", &entry.name]
+        } else {
+            vec!["run", &entry.name, "--solution", "FILE"]
+        };
+        output::say(format_args!("next: {}", output::command_line(next)))?;
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,89 @@
+//! The command line: one file for each command, which parses, wires up and picks the exit code.
+
+mod add;
+mod bench;
+mod completions;
+mod import;
+mod init;
+mod listen;
+mod new;
+mod options;
+mod output;
+mod report;
+mod run;
+mod stress;
+mod verify;
+mod watch;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use self::output::Exit;
+use crate::exec::Nursery;
+
+/// A local judge for competitive programming. With no command, it runs `run`.
+#[derive(Parser)]
+#[command(
+    name = "harness",
+    version,
+    args_conflicts_with_subcommands = true,
+    after_help = "Exit codes: 0 all as expected, 1 a verdict or check was not, \
+                  2 bad usage, FAIL or nothing to judge, 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Run,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Verify(verify::Verify),
+    Add(add::Add),
+    Init(init::Init),
+    New(new::New),
+    Import(import::Import),
+    Listen(listen::Listen),
+    Watch(watch::Watch),
+    Stress(stress::Stress),
+    Bench(bench::Bench),
+    Report(report::Report),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    fn execute(self) -> Result<Exit> {
+        match self {
+            Command::Run(command) => command.execute(),
+            Command::Verify(command) => command.execute(),
+            Command::Add(command) => command.execute(),
+            Command::Init(command) => command.execute(),
+            Command::New(command) => command.execute(),
+            Command::Import(command) => command.execute(),
+            Command::Listen(command) => command.execute(),
+            Command::Watch(command) => command.execute(),
+            Command::Stress(command) => command.execute(),
+            Command::Bench(command) => command.execute(),
+            Command::Report(command) => command.execute(),
+            Command::Completions(command) => command.execute(),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let outcome = Nursery::start().map_err(anyhow::Error::from).and_then(|_nursery| {
+        let Cli { command, run } = match Cli::try_parse() {
+            Ok(cli) => cli,
+            Err(usage) => {
+                usage.print()?;
+                return Ok(if usage.use_stderr() { Exit::Undecided } else { Exit::Success });
+            }
+        };
+        command.unwrap_or(Command::Run(run)).execute()
+    });
+    output::conclude(outcome)
+}

@@ -1,0 +1,302 @@
+//! The options that several commands share, so that each is spelled and read in one way.
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use clap::builder::TypedValueParser;
+
+use super::output::{self, Exit};
+use crate::build::{Profile, Source};
+use crate::catalog::{self, CaseFilter};
+use crate::compare::Comparison;
+use crate::config::{Config, Problem, Protocol};
+use crate::exec::Cancel;
+use crate::judge::{self, Workshop};
+use crate::report::{Exports, Format, Terminal};
+use crate::results::{Purpose, Report, Role, Shard};
+use crate::schedule::{self, Entry, Plan, Suite};
+use crate::units::{ByteSize, Time};
+
+/// A value, and how it was typed, for the command that reruns a case.
+#[derive(Clone)]
+struct Typed<T>(T, String);
+
+fn typed<T: std::str::FromStr<Err = String>>(text: &str) -> Result<Typed<T>, String> {
+    Ok(Typed(text.parse()?, text.into()))
+}
+
+pub fn existing(text: &str) -> Result<PathBuf, String> {
+    Path::new(text).metadata().map(|_| text.into()).map_err(|error| error.to_string())
+}
+
+/// Which problems and cases.
+#[derive(Args)]
+pub struct Selection {
+    /// The problems, by their names in judge.toml [default: all]
+    #[arg(value_name = "PROBLEM")]
+    pub problems: Vec<String>,
+    /// Only the cases or groups that match; may be repeated
+    #[arg(long = "case", value_name = "GLOB", allow_hyphen_values = true)]
+    pub filters: Vec<CaseFilter>,
+}
+
+/// What to judge in place of a problem's own solution.
+#[derive(Args)]
+pub struct Attempts {
+    /// Judge this source in place of the problem's solution; may be repeated
+    #[arg(long = "solution", value_name = "FILE", value_parser = existing, value_hint = clap::ValueHint::AnyPath)]
+    solutions: Vec<PathBuf>,
+    /// Judge something already built, as in 'python3 a.py'; may be repeated
+    #[arg(long = "command", value_name = "CMD")]
+    commands: Vec<String>,
+}
+
+/// Changes to what judge.toml says, and how programs are run.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Judging")]
+pub struct Rules {
+    /// Take the cases from this folder; needs no judge.toml
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub cases: Option<PathBuf>,
+    /// CPU time for each case, as in 1.5s
+    #[arg(long, value_name = "TIME", value_parser = typed::<Time>)]
+    time_limit: Option<Typed<Time>>,
+    /// Resident memory, as in 256MiB
+    #[arg(long, value_name = "SIZE", value_parser = typed::<ByteSize>)]
+    memory_limit: Option<Typed<ByteSize>>,
+    /// Output for each case, as in 64MiB
+    #[arg(long, value_name = "SIZE", value_parser = typed::<ByteSize>)]
+    output_limit: Option<Typed<ByteSize>>,
+    /// tokens, lines, exact, float:1e-6, absolute:1e-6 or relative:1e-6; add ,ignore-case to any
+    #[arg(long, value_name = "RULE", value_parser = typed::<Comparison>, conflicts_with = "checker")]
+    compare: Option<Typed<Comparison>>,
+    /// Check outputs with this program
+    #[arg(long, value_name = "FILE", value_parser = existing, value_hint = clap::ValueHint::AnyPath)]
+    checker: Option<PathBuf>,
+    /// Run solutions against this program
+    #[arg(long, value_name = "FILE", value_parser = existing, value_hint = clap::ValueHint::AnyPath)]
+    interactor: Option<PathBuf>,
+    /// How checkers, interactors and validators are called
+    #[arg(long, ignore_case = true)]
+    protocol: Option<Protocol>,
+    /// Build solutions with overflow checks or sanitizers
+    #[arg(long)]
+    debug: bool,
+    /// Let programs do whatever you can, for debuggers
+    #[arg(long)]
+    no_sandbox: bool,
+    /// Programs to run at once [default: as many as fit the cores and the memory]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024).map(usize::from))]
+    jobs: Option<usize>,
+}
+
+/// Where the results go.
+#[derive(Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Outputs {
+    /// Save the result as JSON; - is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Save a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Save a self-contained web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// List and explain every case, however many
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+/// How much of the work to do.
+#[derive(Args)]
+#[command(next_help_heading = "Judging")]
+pub struct Extent {
+    /// Stop at the first failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Do part K of N; `harness report` merges the saved parts
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+}
+
+impl Attempts {
+    pub fn sources(&self) -> Vec<Source> {
+        let paths = self.solutions.iter().cloned().map(Source::Path);
+        paths.chain(self.commands.iter().cloned().map(Source::Command)).collect()
+    }
+
+    /// The words that choose `source`, where that is not the problem's own solution.
+    pub fn words(source: &Source, problem: &Problem) -> Vec<String> {
+        match source {
+            Source::Path(path) if problem.solution.as_ref() == Some(path) => Vec::new(),
+            Source::Path(_) => vec!["--solution".into(), source.to_string()],
+            Source::Command(line) => vec!["--command".into(), line.clone()],
+        }
+    }
+
+    /// A plan to judge these on each suite, or else what `usual` picks.
+    pub fn plan(
+        &self,
+        purpose: Purpose,
+        suites: Vec<Suite>,
+        rules: &Rules,
+        usual: fn(&Arc<Suite>) -> Vec<Entry>,
+    ) -> Plan {
+        let mut plan = Plan::new(purpose);
+        for suite in suites.into_iter().map(Arc::new) {
+            let problem = &suite.problem;
+            let own =
+                self.sources().into_iter().map(|source| Entry::new(&suite, source, Role::Solution));
+            let mut entries = Some(own.collect::<Vec<_>>())
+                .filter(|own| !own.is_empty())
+                .unwrap_or_else(|| usual(&suite));
+            for entry in &mut entries {
+                entry.rerun =
+                    rules.command_line("run", problem, Attempts::words(&entry.source, problem));
+            }
+            let no_solution =
+                || format!("{} has no solution: give one with --solution FILE", problem.name);
+            plan.notes.extend(entries.is_empty().then(no_solution).or(suite.remark_if_empty()));
+            plan.entries.extend(entries);
+        }
+        plan
+    }
+}
+
+impl Rules {
+    /// judge.toml, which may be absent if the cases are named.
+    pub fn config(&self) -> Result<Config> {
+        if self.cases.is_some() {
+            Ok(Config::find()?.unwrap_or_default())
+        } else {
+            Config::require()
+        }
+    }
+
+    /// The problems that are named, or else the one that `attempts` are for, or else all.
+    pub fn problems(
+        &self,
+        config: &Config,
+        names: &[String],
+        attempts: &[Source],
+    ) -> Result<Vec<Problem>> {
+        let mut problems = match (&self.cases, names, attempts) {
+            (Some(_), [], []) => {
+                bail!("--cases needs something to judge: give --solution FILE, or name a problem")
+            }
+            (Some(folder), [], _) => vec![config.bare_problem(&folder.display().to_string())],
+            (None, [], [first, ..]) => vec![catalog::problem_of_attempt(config, first.path())?],
+            _ => catalog::select_problems(config, names)?,
+        };
+        ensure!(
+            !problems.is_empty(),
+            "nothing to judge: {} has no problems; start one with `harness new NAME`",
+            config.path().display()
+        );
+        if let Some(folder) = &self.cases {
+            ensure!(folder.is_dir(), "--cases {}: there is no such folder", folder.display());
+            ensure!(
+                problems.len() == 1,
+                "--cases is for one problem, and {} are named",
+                problems.len()
+            );
+        }
+        problems.iter_mut().for_each(|problem| self.apply(problem));
+        Ok(problems)
+    }
+
+    pub fn apply(&self, problem: &mut Problem) {
+        fn set<T>(setting: &mut T, choice: Option<T>) {
+            choice.into_iter().for_each(|choice| *setting = choice);
+        }
+        set(&mut problem.cases, self.cases.clone());
+        set(&mut problem.time_limit, self.time_limit.as_ref().map(|limit| limit.0.0));
+        set(&mut problem.memory_limit, self.memory_limit.as_ref().map(|limit| limit.0));
+        set(&mut problem.output_limit, self.output_limit.as_ref().map(|limit| limit.0));
+        set(&mut problem.comparison, self.compare.as_ref().map(|rule| rule.0));
+        set(&mut problem.protocol, self.protocol);
+        if self.compare.is_some() || self.checker.is_some() {
+            problem.checker.clone_from(&self.checker);
+        }
+        set(&mut problem.interactor, self.interactor.clone().map(Some));
+    }
+
+    pub fn workshop<'a>(
+        &self,
+        config: &Config,
+        problems: impl Iterator<Item = &'a Problem> + Clone,
+        cancel: Arc<Cancel>,
+    ) -> Result<Workshop> {
+        let profile = if self.debug { Profile::Debug } else { Profile::Optimised };
+        let options = judge::Options {
+            jobs: self.jobs.and_then(NonZero::new),
+            profile,
+            unconfined: self.no_sandbox,
+        };
+        Workshop::new(config, problems, options, cancel)
+    }
+
+    /// The command that does `verb` to one problem under these rules.
+    pub fn command_line(&self, verb: &str, problem: &Problem, more: Vec<String>) -> String {
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let valued = [
+            ("--cases", path(&self.cases)),
+            ("--time-limit", self.time_limit.clone().map(|limit| limit.1)),
+            ("--memory-limit", self.memory_limit.clone().map(|limit| limit.1)),
+            ("--output-limit", self.output_limit.clone().map(|limit| limit.1)),
+            ("--compare", self.compare.clone().map(|rule| rule.1)),
+            ("--checker", path(&self.checker)),
+            ("--interactor", path(&self.interactor)),
+            ("--protocol", self.protocol.map(|protocol| format!("{protocol:?}").to_lowercase())),
+        ];
+        let valued = valued
+            .into_iter()
+            .filter_map(|(option, value)| Some([option.into(), value?]))
+            .flatten();
+        let flags = [("--debug", self.debug), ("--no-sandbox", self.no_sandbox)];
+        let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag.into());
+        let name = problem.is_listed.then(|| problem.name.clone());
+        output::command_line(
+            [verb.into()].into_iter().chain(name).chain(more).chain(valued).chain(flags),
+        )
+    }
+}
+
+/// The terminal and the files that one result goes to.
+pub struct Reporters {
+    pub terminal: Terminal,
+    pub exports: Exports,
+}
+
+impl Outputs {
+    pub fn open(&self, purpose: Purpose) -> Result<Reporters> {
+        let wanted =
+            [(Format::Json, &self.json), (Format::Junit, &self.junit), (Format::Html, &self.html)];
+        let exports = Exports::checked(
+            wanted.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect(),
+        )?;
+        let mut terminal = Terminal::new(purpose);
+        (terminal.verbose, terminal.to_stderr) = (self.verbose, exports.take_stdout());
+        Ok(Reporters { terminal, exports })
+    }
+}
+
+impl Reporters {
+    pub fn judge(mut self, workshop: &Workshop, plan: Plan, extent: &Extent) -> Result<Exit> {
+        let plan = Plan { fail_fast: extent.fail_fast, shard: extent.shard, ..plan };
+        let report =
+            schedule::carry_out(workshop, &plan, &mut |event| self.terminal.observe(event));
+        self.finish(&report)
+    }
+
+    pub fn finish(self, report: &Report) -> Result<Exit> {
+        let shown = self.terminal.finish(report);
+        self.exports.save(report)?;
+        shown?;
+        Ok(report.standing().into())
+    }
+}

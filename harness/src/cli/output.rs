@@ -1,0 +1,79 @@
+//! What every command says on its way out.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use annotate_snippets::Renderer;
+use anstyle::AnsiColor;
+use anyhow::{Error, Result};
+
+use crate::config::Diagnostic;
+use crate::exec::{self, INTERRUPTED_EXIT_CODE};
+use crate::results::Standing;
+use crate::text;
+use crate::workflows::add::Refusal;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Success = 0,
+    Unexpected = 1,
+    Undecided = 2,
+}
+
+impl From<Standing> for Exit {
+    fn from(standing: Standing) -> Exit {
+        match standing {
+            Standing::AsExpected => Exit::Success,
+            Standing::Unexpected => Exit::Unexpected,
+            Standing::Undecided => Exit::Undecided,
+        }
+    }
+}
+
+pub fn conclude(outcome: Result<Exit>) -> ExitCode {
+    if exec::interrupted() {
+        return INTERRUPTED_EXIT_CODE.into();
+    }
+    ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
+}
+
+pub fn complain(error: &Error) -> Exit {
+    let is_closed_pipe = error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+    let red = AnsiColor::Red.on_default().bold();
+    let message =
+        match error.chain().next().and_then(|outermost| outermost.downcast_ref::<Diagnostic>()) {
+            Some(mistake) => mistake.render(&Renderer::styled()),
+            None => format!("{red}error:{red:#} {}", text::printable_lines(&format!("{error:#}"))),
+        };
+    if !is_closed_pipe {
+        _ = writeln!(anstream::stderr(), "{message}");
+    }
+    if error.is::<Refusal>() { Exit::Unexpected } else { Exit::Undecided }
+}
+
+/// Prints a line that may hold anybody's text.
+pub fn say(line: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", text::printable_lines(&line.to_string()))
+}
+
+pub fn note(line: impl Display) -> io::Result<()> {
+    let yellow = AnsiColor::Yellow.on_default().bold();
+    writeln!(
+        anstream::stdout(),
+        "{yellow}note:{yellow:#} {}",
+        text::printable_lines(&line.to_string())
+    )
+}
+
+/// A command of ours, in the form that this user types them.
+pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let under_cargo =
+        std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == env!("CARGO_PKG_NAME"));
+    let start = if under_cargo { "cargo run -p harness --" } else { "harness" };
+    words
+        .into_iter()
+        .fold(start.into(), |line, word| format!("{line} {}", text::quoted(word.as_ref())))
+}

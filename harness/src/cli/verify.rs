@@ -1,0 +1,64 @@
+use anyhow::Result;
+
+use super::options::{Extent, Outputs, Rules, Selection};
+use super::output::{self, Exit};
+use crate::exec::Cancel;
+use crate::results::Purpose;
+use crate::schedule::Suite;
+use crate::workflows::verify;
+
+/// Prove the cases: inputs are valid, references agree with the answers, and `expect` holds
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harness verify
+  harness verify watermelon --record")]
+pub struct Verify {
+    #[command(flatten)]
+    selection: Selection,
+    /// First write each missing answer on which the references agree
+    #[arg(long)]
+    record: bool,
+    #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
+    extent: Extent,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Verify {
+    pub fn execute(self) -> Result<Exit> {
+        let Verify { selection, record, rules, extent, outputs } = self;
+        let config = rules.config()?;
+        let problems = rules.problems(&config, &selection.problems, &[])?;
+        let workshop = rules.workshop(&config, problems.iter(), Cancel::new()?)?;
+        let gather = || Suite::gather(problems.clone(), &selection.filters);
+        let reporters = outputs.open(Purpose::Verify)?;
+
+        let (mut exit, mut recorded) = (Exit::Success, Vec::new());
+        if record {
+            reporters.terminal.progress().say("recording answers");
+            for suite in gather()? {
+                let outcomes = verify::record(&workshop, &suite)?;
+                workshop.pool().cancel().check()?;
+                for outcome in outcomes {
+                    match outcome {
+                        Ok(path) => recorded.push(format!("recorded {}", path.display())),
+                        Err(error) => {
+                            exit = exit.max(
+                                reporters.terminal.progress().aside(|| output::complain(&error)),
+                            )
+                        }
+                    }
+                }
+            }
+        }
+
+        let mut plan = verify::plan(gather()?);
+        plan.notes.append(&mut recorded);
+        for entry in &mut plan.entries {
+            entry.rerun = rules.command_line("verify", &entry.suite.problem, Vec::new());
+        }
+        Ok(exit.max(reporters.judge(&workshop, plan, &extent)?))
+    }
+}

@@ -1,0 +1,92 @@
+//! What the jury's programs say of an input: whether it is valid, and what its answer is.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Contestant, Judge, Trial};
+use crate::config::Protocol;
+use crate::exec::{Blob, Limits};
+use crate::verdict::{Ruling, Verdict};
+
+impl Judge<'_> {
+    /// Why a validator refuses `input`, if one does.
+    pub fn objection_to(&self, input: &Blob) -> Result<Option<String>> {
+        for path in &self.problem().validators {
+            let validator = self.workshop.jury_program(path, self.problem())?;
+            let (Ruling { verdict, message }, _) = self.jury.validate(&validator, input)?;
+            match verdict {
+                Verdict::Accepted => {}
+                Verdict::WrongAnswer => return Ok(Some(message)),
+                _ => bail!("{}: {message}", path.display()),
+            }
+        }
+        Ok(None)
+    }
+
+    /// What the first reference prints, if there is one and the problem needs answers.
+    pub fn reference_answer(&self, input: &Blob) -> Result<Option<Blob>> {
+        let trial = self.first_reference(input, self.problem().jury_limits())?;
+        trial.map(|trial| self.answer_from(trial)).transpose()
+    }
+
+    pub fn first_reference(&self, input: &Blob, limits: Limits) -> Result<Option<Trial>> {
+        let first = self.problem().references.first().filter(|_| self.problem().needs_answers());
+        first.map(|path| self.run_reference(path, limits, input, None)).transpose()
+    }
+
+    /// The output in a trial of the first reference, unless that failed.
+    pub fn answer_from(&self, trial: Trial) -> Result<Blob> {
+        let (path, Ruling { verdict, message }) = (&self.problem().references[0], trial.ruling);
+        ensure!(!verdict.is_failure(), "the reference {} failed: {message}", path.display());
+        Ok(trial.output)
+    }
+
+    /// Why a reference disagrees with `answer`, if one does.
+    pub fn dissent_from(&self, input: &Blob, answer: &Blob) -> Result<Option<String>> {
+        for path in &self.problem().references {
+            let Ruling { verdict, message } =
+                self.run_reference(path, self.problem().jury_limits(), input, Some(answer))?.ruling;
+            if verdict.is_failure() {
+                return Ok(Some(format!(
+                    "the reference {} gets {verdict}: {message}",
+                    path.display()
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Like [`Judge::attempt`], but the answer must be as good as the output, too.
+    pub fn cross_check(
+        &self,
+        reference: Contestant,
+        input: &Blob,
+        answer: Option<&Blob>,
+    ) -> Result<Trial> {
+        let mut trial = self.attempt(reference, input, answer)?;
+        let finished = trial.outcome.exit_code() == Some(0);
+        // A Kattis answer file need not be in the form of an output.
+        let can_swap = self.checker.is_some() && self.problem().protocol == Protocol::Testlib;
+        if let Some(answer) = answer.filter(|_| finished && can_swap) {
+            let (swapped, _) = self.check(input, answer, &trial.output)?;
+            if swapped.verdict == Verdict::WrongAnswer {
+                trial.ruling.verdict = Verdict::WrongAnswer;
+                trial.ruling.message =
+                    format!("the recorded answer is the wrong one: {}", swapped.message);
+            }
+        }
+        Ok(trial)
+    }
+
+    fn run_reference(
+        &self,
+        path: &Path,
+        limits: Limits,
+        input: &Blob,
+        answer: Option<&Blob>,
+    ) -> Result<Trial> {
+        let program = &self.workshop.jury_program(path, self.problem())?;
+        self.cross_check(Contestant::new(program, limits), input, answer)
+    }
+}

@@ -1,0 +1,105 @@
+//! Judges one program on one case.
+
+mod answers;
+mod trial;
+mod workshop;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+pub use self::trial::Trial;
+pub use self::workshop::{Options, Workshop};
+use crate::build::Program;
+use crate::check::{Interaction, Jury};
+use crate::compare::Diff;
+use crate::config::Problem;
+use crate::exec::{Blob, Invocation, Limits};
+use crate::units::ByteSize;
+use crate::verdict::{self, Ruling, Verdict};
+
+/// A problem with its checker and interactor built.
+pub struct Judge<'a> {
+    workshop: &'a Workshop,
+    jury: Jury<'a>,
+    checker: Option<Arc<Program>>,
+    interactor: Option<Arc<Program>>,
+}
+
+/// A program and the terms on which it runs.
+#[derive(Clone, Copy)]
+pub struct Contestant<'a> {
+    pub program: &'a Program,
+    pub limits: Limits,
+    /// How long it may go on past its CPU limit, to show by how much it misses.
+    pub grace: Duration,
+}
+
+impl<'a> Contestant<'a> {
+    pub fn new(program: &'a Program, limits: Limits) -> Self {
+        Contestant { program, limits, grace: Duration::ZERO }
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(workshop: &'a Workshop, problem: &'a Problem) -> Result<Judge<'a>> {
+        let build = |path| workshop.jury_program(path, problem);
+        let checker = problem.checker.as_deref().map(build).transpose()?;
+        let interactor = problem.interactor.as_deref().map(build).transpose()?;
+        Ok(Judge { workshop, jury: Jury { pool: workshop.pool(), problem }, checker, interactor })
+    }
+
+    pub fn jury(&self) -> Jury<'a> {
+        self.jury
+    }
+
+    pub fn problem(&self) -> &'a Problem {
+        self.jury.problem
+    }
+
+    /// Runs a program and checks its output. With no answer it is left unchecked.
+    pub fn attempt(
+        &self,
+        contestant: Contestant,
+        input: &Blob,
+        answer: Option<&Blob>,
+    ) -> Result<Trial> {
+        let Contestant { program, mut limits, grace } = contestant;
+        let room_for_answer = answer.map_or(0, |answer| 2 * answer.size().0);
+        limits.output = limits.output.max(ByteSize(room_for_answer));
+        let call = Invocation::new(&program.command, Limits { cpu: limits.cpu + grace, ..limits });
+
+        let mut trial = match &self.interactor {
+            None => {
+                let (outcome, output) = self.jury.pool.run(&call, input)?;
+                let ruling = verdict::fault(&outcome, &limits).unwrap_or(Ruling::accepted());
+                Trial { ruling, outcome, output, diff: None, transcript: Vec::new() }
+            }
+            Some(interactor) => {
+                let Interaction { dialogue, ruling, summary } =
+                    self.jury.interact(interactor, call, input, answer)?;
+                let ruling = verdict::of_dialogue(&dialogue, &limits, ruling);
+                let (outcome, transcript) = (dialogue.solution, dialogue.transcript);
+                Trial { ruling, outcome, output: summary, diff: None, transcript }
+            }
+        };
+        if trial.ruling.verdict == Verdict::Accepted && self.problem().needs_answers() {
+            (trial.ruling, trial.diff) = match answer {
+                Some(answer) => self.check(input, &trial.output, answer)?,
+                None => {
+                    (Ruling::new(Verdict::Unchecked, "there is no answer and no reference"), None)
+                }
+            };
+        }
+        Ok(trial)
+    }
+
+    fn check(&self, input: &Blob, output: &Blob, answer: &Blob) -> Result<(Ruling, Option<Diff>)> {
+        match &self.checker {
+            Some(checker) => Ok((self.jury.run_checker(checker, input, output, answer)?, None)),
+            None if output.same_bytes(answer)? => Ok((Ruling::accepted(), None)),
+            None => self.jury.compare(output, answer),
+        }
+    }
+}

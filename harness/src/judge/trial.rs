@@ -1,0 +1,68 @@
+//! What came of one run, and the part of it that is worth showing.
+
+use anyhow::Result;
+
+use crate::compare::Diff;
+use crate::exec::{Blob, Outcome, Speaker};
+use crate::results::{Evidence, Turn};
+use crate::text;
+use crate::verdict::{Ruling, Verdict};
+
+pub struct Trial {
+    pub ruling: Ruling,
+    pub outcome: Outcome,
+    pub output: Blob,
+    pub diff: Option<Diff>,
+    pub transcript: Vec<(Speaker, Vec<u8>)>,
+}
+
+const LAST_LINES: usize = 12;
+
+impl Trial {
+    /// Whether both have one verdict and, if that is a crash, one way of ending.
+    pub fn fails_like(&self, other: &Trial) -> bool {
+        let manner = |trial: &Trial| {
+            let verdict = trial.ruling.verdict;
+            (verdict, (verdict == Verdict::RuntimeError).then_some(trial.outcome.ending))
+        };
+        manner(self) == manner(other)
+    }
+
+    pub fn evidence(&self, input: &Blob, answer: Option<&Blob>) -> Result<Evidence> {
+        let is_about_output = matches!(
+            self.ruling.verdict,
+            Verdict::WrongAnswer | Verdict::Unchecked | Verdict::Fail
+        );
+        let show_both = is_about_output && self.diff.is_none() && self.transcript.is_empty();
+        let turns = self.transcript.iter().flat_map(|&(speaker, ref said)| {
+            let line = move |line: &str| Turn { speaker, text: text::shortened(line, 200) };
+            text::from_bytes(said).lines().map(line).collect::<Vec<_>>()
+        });
+        let mut dialogue: Vec<Turn> = turns.collect();
+        dialogue.drain(..dialogue.len().saturating_sub(LAST_LINES));
+        Ok(Evidence {
+            input: Some(text::head(input)?),
+            diff: self.diff.clone(),
+            output: show_both.then(|| text::head(&self.output)).transpose()?,
+            answer: answer.filter(|_| show_both).map(text::head).transpose()?,
+            stderr: Some(text::tail(&self.outcome.stderr, LAST_LINES))
+                .filter(|end| !end.is_empty()),
+            dialogue,
+        })
+    }
+
+    /// For an input so small that the whole of each output says more than a diff.
+    pub fn evidence_with_both_outputs(
+        &self,
+        input: &Blob,
+        answer: Option<&Blob>,
+    ) -> Result<Evidence> {
+        let mut evidence = self.evidence(input, answer)?;
+        if self.transcript.is_empty() {
+            evidence.diff = None;
+            evidence.output = Some(text::head(&self.output)?);
+            evidence.answer = answer.map(text::head).transpose()?;
+        }
+        Ok(evidence)
+    }
+}

@@ -1,0 +1,104 @@
+//! The means to build and run programs, set up once for a piece of work.
+
+use std::env;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::build::{BuildError, Builder, Profile, Program, Source, Target};
+use crate::config::{Config, Problem};
+use crate::exec::{self, Cancel, Pool, Sandbox};
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub jobs: Option<NonZero<usize>>,
+    /// How solutions are built. Jury programs are always optimised.
+    pub profile: Profile,
+    pub unconfined: bool,
+}
+
+pub struct Workshop {
+    pool: Arc<Pool>,
+    builder: Builder,
+    threads: ThreadPool,
+    profile: Profile,
+}
+
+impl Workshop {
+    pub fn new<'a>(
+        config: &Config,
+        problems: impl Iterator<Item = &'a Problem> + Clone,
+        options: Options,
+        cancel: Arc<Cancel>,
+    ) -> Result<Workshop> {
+        let largest =
+            problems.clone().map(|problem| problem.memory_limit).max().unwrap_or_default();
+        let jobs = options.jobs.unwrap_or_else(|| exec::jobs_that_fit(largest));
+        let sandbox = (!options.unconfined).then(|| sandbox_for(config, problems));
+        let pool = Arc::new(Pool::new(sandbox, cancel)?);
+        let builder = Builder::new(config.languages()?, pool.clone())?;
+        let threads = ThreadPoolBuilder::new().num_threads(jobs.get()).build()?;
+        Ok(Workshop { pool, builder, threads, profile: options.profile })
+    }
+
+    pub fn pool(&self) -> &Pool {
+        &self.pool
+    }
+
+    pub fn builder(&self) -> &Builder {
+        &self.builder
+    }
+
+    /// One for each job.
+    pub fn threads(&self) -> &ThreadPool {
+        &self.threads
+    }
+
+    pub fn solution_target(&self, source: &Source, problem: &Problem) -> Target {
+        Target { source: source.clone(), profile: self.profile, memory: problem.memory_limit }
+    }
+
+    pub fn jury_target(path: &Path, problem: &Problem) -> Target {
+        let memory = problem.jury_limits().memory;
+        Target { source: Source::Path(path.into()), profile: Profile::Optimised, memory }
+    }
+
+    /// A jury program that does not build is an error, and never a verdict.
+    pub fn jury_program(&self, path: &Path, problem: &Problem) -> Result<Arc<Program>> {
+        self.builder.build(&Workshop::jury_target(path, problem)).map_err(|error| match error {
+            BuildError::Rejected(said) => {
+                anyhow!("the jury's {} does not compile:\n{said}", path.display())
+            }
+            other => anyhow!("{other}"),
+        })
+    }
+
+    /// Builds these side by side, so that asking for one later returns at once.
+    pub fn build_ahead(&self, targets: &[Target], starting: impl Fn(&Target) + Sync) {
+        self.threads.install(|| {
+            targets.par_iter().with_max_len(1).for_each(|target| {
+                starting(target);
+                _ = self.builder.build(target);
+            });
+        });
+    }
+}
+
+fn sandbox_for<'a>(config: &Config, problems: impl Iterator<Item = &'a Problem>) -> Sandbox {
+    fn outermost(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+        let mut real: Vec<PathBuf> = paths.filter_map(|path| path.canonicalize().ok()).collect();
+        real.sort();
+        real.dedup_by(|inner, outer| inner.starts_with(outer));
+        real
+    }
+    let cases = problems.map(|problem| problem.cases.clone()).chain([config.cases_root()]);
+    let mut own = vec![config.root().join(".")];
+    own.extend(env::home_dir());
+    // Somebody who works in / or /usr cannot mean to hide the system's libraries.
+    own.retain(|folder| folder.canonicalize().is_ok_and(|real| real.components().count() > 2));
+    Sandbox { answers: outermost(cases), private: outermost(own.into_iter()) }
+}

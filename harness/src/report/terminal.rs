@@ -1,0 +1,270 @@
+//! The report that people read as the judging goes on.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::evidence::{self, Side};
+use super::{Progress, phrases};
+use crate::results::{CaseResult, Event, Evidence, Purpose, Report, Run, Standing};
+use crate::text;
+use crate::units::Time;
+use crate::verdict::Verdict;
+
+/// A longer run lists only its failures, and only so many of those.
+const MOST_LISTED: usize = 50;
+const MOST_FAILURES_LISTED: usize = 10;
+const MOST_EXPLAINED: usize = 3;
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const GREEN: Style = AnsiColor::Green.on_default();
+const RED: Style = AnsiColor::Red.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+pub struct Terminal {
+    purpose: Purpose,
+    /// Whether to list and explain every case, however many.
+    pub verbose: bool,
+    /// Set when standard output carries another report.
+    pub to_stderr: bool,
+    progress: Progress,
+    problem: Option<String>,
+    current: Listing,
+    /// What has yet to be printed.
+    page: String,
+}
+
+/// How the current run is being shown.
+#[derive(Default)]
+struct Listing {
+    every_case: bool,
+    name_width: usize,
+    planned: usize,
+    failures: usize,
+}
+
+fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+fn padded(text: &str, width: usize) -> String {
+    text.to_owned() + &" ".repeat(width.saturating_sub(text.width()))
+}
+
+fn badge(run: &Run, verdict: Verdict, is_amiss: bool) -> String {
+    let colour = match verdict {
+        Verdict::Fail => AnsiColor::Magenta.on_default(),
+        Verdict::Unchecked => YELLOW,
+        _ if is_amiss => RED,
+        _ => GREEN,
+    };
+    paint(colour.bold(), format_args!("{:5}", phrases::verdict(run, verdict)))
+}
+
+fn needs_attention(run: &Run, case: &CaseResult) -> bool {
+    !run.permits(case.verdict) || case.verdict == Verdict::Unchecked
+}
+
+impl Terminal {
+    pub fn new(purpose: Purpose) -> Terminal {
+        let (progress, current, page) = Default::default();
+        Terminal {
+            purpose,
+            verbose: false,
+            to_stderr: false,
+            progress,
+            problem: None,
+            current,
+            page,
+        }
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    pub fn observe(&mut self, event: Event) -> io::Result<()> {
+        match event {
+            Event::Building(source) => self.progress.say(&format!("building {source}")),
+            Event::Judging(total) => self.progress.count_to(total),
+            Event::CaseJudged(..) if self.purpose == Purpose::Bench => self.progress.advance(1),
+            _ if self.purpose == Purpose::Bench => {}
+            Event::RunStarted(run, names) => self.start_run(run, names),
+            Event::CaseJudged(run, case) => {
+                self.progress.advance(1);
+                self.list_case(run, case);
+            }
+            Event::RunFinished(run) => {
+                self.progress.advance(self.current.planned.saturating_sub(run.cases.len()));
+                self.finish_run(run);
+            }
+        }
+        self.flush()
+    }
+
+    pub fn finish(mut self, report: &Report) -> io::Result<()> {
+        if self.purpose == Purpose::Bench {
+            report.problems().for_each(|runs| self.bench_table(runs));
+        }
+        if !report.runs.is_empty() {
+            self.line("");
+        }
+        for note in &report.notes {
+            self.line(format!("{} {}", paint(YELLOW.bold(), "note:"), text::printable(note)));
+        }
+        let colour = if report.standing() == Standing::AsExpected { GREEN } else { RED };
+        self.line(paint(colour.bold(), phrases::conclusion(report)));
+        self.flush()
+    }
+
+    /// Prints a message and its evidence, apart from any run.
+    pub fn show(&mut self, headline: &str, evidence: &Evidence) -> io::Result<()> {
+        self.line(paint(RED.bold(), text::printable_lines(headline)));
+        self.evidence(evidence);
+        self.flush()
+    }
+
+    fn line(&mut self, line: impl Display) {
+        _ = writeln!(self.page, "{line}");
+    }
+
+    fn indented(&mut self, text: &str) {
+        text::printable_lines(text).lines().for_each(|line| self.line(format!("    {line}")));
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let page = std::mem::take(&mut self.page);
+        match self.to_stderr {
+            _ if page.is_empty() => Ok(()),
+            true => self.progress.aside(|| anstream::stderr().write_all(page.as_bytes())),
+            false => self.progress.aside(|| anstream::stdout().write_all(page.as_bytes())),
+        }
+    }
+
+    fn heading(&mut self, run: &Run) {
+        let previous = self.problem.replace(run.problem.clone());
+        if previous.as_ref() != Some(&run.problem) {
+            let gap = if previous.is_some() { "\n" } else { "" };
+            self.line(format!("{gap}{}", paint(BOLD, phrases::problem(run))));
+        }
+    }
+
+    fn start_run(&mut self, run: &Run, names: &[&str]) {
+        self.heading(run);
+        self.current = Listing {
+            every_case: self.verbose
+                || (self.purpose == Purpose::Run && names.len() <= MOST_LISTED),
+            name_width: names.iter().map(|name| name.width()).max().unwrap_or(0).min(40),
+            planned: names.len(),
+            failures: 0,
+        };
+    }
+
+    fn list_case(&mut self, run: &Run, case: &CaseResult) {
+        let stands_out = needs_attention(run, case);
+        self.current.failures += usize::from(stands_out);
+        if self.current.every_case || (stands_out && self.current.failures <= MOST_FAILURES_LISTED)
+        {
+            let name = padded(&text::printable(&case.name), self.current.name_width);
+            let figures = paint(DIM, format_args!("{:>8} {:>9}", Time(case.cpu), case.memory));
+            let reason = case.message.lines().next().map(|line| text::shortened(line, 70));
+            let reason =
+                reason.map(|reason| format!("  {}", text::printable(&reason))).unwrap_or_default();
+            self.line(format!(
+                "    {} {name} {figures}{reason}",
+                badge(run, case.verdict, stands_out)
+            ));
+        }
+    }
+
+    fn finish_run(&mut self, run: &Run) {
+        if !self.current.every_case && self.current.failures > MOST_FAILURES_LISTED {
+            let more = self.current.failures - MOST_FAILURES_LISTED;
+            self.line(paint(DIM, format_args!("    … and {more} more; --verbose lists them")));
+        }
+        let badge = badge(run, run.verdict, run.standing() != Standing::AsExpected);
+        self.line(format!(
+            "  {badge} {}: {}",
+            paint(BOLD, phrases::program(run)),
+            phrases::tally(run)
+        ));
+        if let Some(extremes) = phrases::extremes(run) {
+            self.line(paint(DIM, format_args!("        {extremes}")));
+        }
+        self.explain_failures(run);
+    }
+
+    fn explain_failures(&mut self, run: &Run) {
+        if let Some(message) =
+            run.message.as_ref().filter(|_| run.standing() != Standing::AsExpected)
+        {
+            self.indented(message);
+        }
+        let most = if self.verbose { usize::MAX } else { MOST_EXPLAINED };
+        let mut chosen: Vec<_> =
+            run.cases.iter().filter(|case| needs_attention(run, case)).collect();
+        // A real failure comes before any number of cases that are merely unchecked.
+        chosen.sort_by_key(|case| case.verdict == Verdict::Unchecked);
+        for case in chosen.into_iter().take(most) {
+            let name = paint(BOLD, text::printable(&case.name));
+            self.line(format!("\n  {} {name}", badge(run, case.verdict, true)));
+            self.indented(&case.message);
+            case.evidence.iter().for_each(|evidence| self.evidence(evidence));
+            self.line(format!("    {} {}", paint(DIM, "rerun:"), phrases::rerun(run, case)));
+        }
+    }
+
+    fn evidence(&mut self, evidence: &Evidence) {
+        for block in evidence::blocks(evidence) {
+            self.line(paint(DIM, format_args!("    {}:", block.label)));
+            for row in block.rows {
+                let (margin, colour) = match row.side {
+                    Side::Neither => (DIM, Style::new()),
+                    Side::Expected => (GREEN, GREEN),
+                    Side::Actual => (RED, RED),
+                };
+                let piece = |(differs, piece): &(bool, String)| {
+                    paint(if *differs { colour.bold().underline() } else { colour }, piece)
+                };
+                self.line(format!(
+                    "      {}{}",
+                    paint(margin, &row.margin),
+                    row.pieces.iter().map(piece).collect::<String>()
+                ));
+            }
+        }
+    }
+
+    fn bench_table(&mut self, runs: &[Run]) {
+        self.heading(&runs[0]);
+        if let Some(caption) = phrases::bench_caption(runs) {
+            let mut rows = vec![phrases::BENCH_COLUMNS.map(String::from)];
+            rows.extend(phrases::bench_rows(runs).into_iter().map(|(_, cells)| cells));
+            let width =
+                |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
+            self.line(paint(DIM, format_args!("  {caption}")));
+            for (number, row) in rows.iter().enumerate() {
+                let cells: String = row
+                    .iter()
+                    .enumerate()
+                    .map(|(column, cell)| padded(cell, width(column) + 2))
+                    .collect();
+                self.line(paint(
+                    if number == 0 { DIM } else { Style::new() },
+                    format_args!("  {}", cells.trim_end()),
+                ));
+            }
+        }
+        for run in runs.iter().filter(|run| run.verdict != Verdict::Accepted) {
+            self.line(format!(
+                "  {} {}: gets no time",
+                badge(run, run.verdict, true),
+                phrases::program(run)
+            ));
+            self.explain_failures(run);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Reads saved results, and joins the shards of one run.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+
+use super::{FORMAT_VERSION, Report, Shard};
+use crate::text;
+use crate::units::ByteSize;
+
+const LARGEST: ByteSize = ByteSize::gib(2);
+
+pub fn load(path: &Path) -> Result<Report> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+
+    let (file, name) = (fs_err::File::open(path)?, path.display());
+    ensure!(file.metadata()?.len() <= LARGEST.0, "{name} is over the limit of {LARGEST}");
+    let mut json = Vec::new();
+    text::decoded(file).take(LARGEST.0).read_to_end(&mut json)?;
+    let not_ours = || format!("{name} is not a result saved by --json");
+    let Header { version } = serde_json::from_slice(&json).with_context(not_ours)?;
+    ensure!(
+        version == FORMAT_VERSION,
+        "{name} is in format version {version}, and this harness reads {FORMAT_VERSION}: upgrade it"
+    );
+    serde_json::from_slice(&json).with_context(not_ours)
+}
+
+/// One whole result, or every shard of one, each with the name of its file.
+pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
+    if let [(_, Report { shard: None, .. })] = parts[..] {
+        return Ok(parts.remove(0).1);
+    }
+    check_shards(&parts)?;
+
+    let mut whole = Report::new(parts[0].1.command);
+    // `--fail-fast` may have cut a shard short, so the longest comes first.
+    parts.sort_by_key(|(_, part)| std::cmp::Reverse(part.runs.len()));
+    for (_, part) in parts {
+        whole.complete &= part.complete;
+        for note in part.notes {
+            if !whole.notes.contains(&note) {
+                whole.notes.push(note);
+            }
+        }
+        for (place, run) in part.runs.into_iter().enumerate() {
+            match whole.runs.get_mut(place) {
+                Some(known) => {
+                    if known.message.is_none() {
+                        (known.verdict, known.message) = (run.verdict, run.message);
+                    }
+                    known.cases.extend(run.cases);
+                }
+                None => whole.runs.push(run),
+            }
+        }
+    }
+    for run in &mut whole.runs {
+        run.cases.sort_by_key(|case| case.index);
+        run.conclude(whole.complete);
+    }
+    Ok(whole)
+}
+
+fn check_shards(parts: &[(String, Report)]) -> Result<()> {
+    let stamps = parts.iter().map(|(name, part)| {
+        let stamp = part.shard.as_ref();
+        Ok((
+            name,
+            stamp.with_context(|| format!("{name} is a whole run, not a shard: give it alone"))?,
+        ))
+    });
+    let stamps: Vec<_> = stamps.collect::<Result<_>>()?;
+    let &(first_name, first) = stamps.first().context("there is no result to read")?;
+    let count = first.part.count;
+    let mut holders = vec![None; count];
+    for (name, stamp) in stamps {
+        let part = stamp.part;
+        ensure!(part.count == count, "{name} is shard {part}, but {first_name} is one of {count}");
+        ensure!(
+            stamp.cases == first.cases,
+            "{name} is from different cases or settings than {first_name}: run it again"
+        );
+        ensure!(
+            stamp.sources == first.sources,
+            "{name} is from different sources than {first_name}: run it again"
+        );
+        if let Some(other) = holders[part.number - 1].replace(name) {
+            bail!("shard {part} is repeated, in {other} and {name}: give it once");
+        }
+    }
+    let missing = (1..=count).filter(|number| holders[number - 1].is_none());
+    let missing: Vec<String> = missing.map(|number| Shard { number, count }.to_string()).collect();
+    ensure!(
+        missing.is_empty(),
+        "shard {} is missing: give the result of each",
+        text::shortened(&missing.join(", "), 200)
+    );
+    Ok(())
+}

@@ -1,0 +1,254 @@
+//! The one saved result that every report is rendered from. docs/reports.md describes its JSON.
+
+mod merge;
+mod shard;
+mod timing;
+mod wire;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::merge::{load, merge};
+pub use self::shard::{Shard, ShardStamp};
+pub use self::timing::{Contrast, Timing, median};
+use crate::compare::Diff;
+use crate::exec::{Speaker, Usage};
+use crate::units::ByteSize;
+use crate::verdict::{Expectation, Ruling, Verdict};
+
+pub const FORMAT_VERSION: u32 = 1;
+
+/// Failures after this many in one run keep their verdict and message, but no evidence.
+pub const MOST_EVIDENCE: usize = 50;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    #[default]
+    Run,
+    Verify,
+    Bench,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub version: u32,
+    pub command: Purpose,
+    /// False if it was interrupted.
+    pub complete: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardStamp>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    pub runs: Vec<Run>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Solution,
+    Reference,
+    Validator,
+}
+
+/// One program on the cases of one problem.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub problem: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    pub solution: String,
+    pub role: Role,
+    pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Expectation>,
+    /// Why no case could be run, such as what the compiler said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(rename = "time_limit_ms", with = "wire::milliseconds")]
+    pub time_limit: Duration,
+    #[serde(rename = "memory_limit_kib", with = "wire::kibibytes")]
+    pub memory_limit: ByteSize,
+    /// The command that repeats it.
+    pub rerun: String,
+    /// How many cases the problem has, judged or not.
+    pub total_cases: usize,
+    pub cases: Vec<CaseResult>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: String,
+    /// Its place among the problem's cases.
+    pub index: usize,
+    pub verdict: Verdict,
+    #[serde(rename = "cpu_ms", with = "wire::milliseconds")]
+    pub cpu: Duration,
+    #[serde(rename = "wall_ms", with = "wire::milliseconds")]
+    pub wall: Duration,
+    #[serde(rename = "memory_kib", with = "wire::kibibytes")]
+    pub memory: ByteSize,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+    /// The CPU time in each round of a bench.
+    #[serde(
+        default,
+        skip_serializing_if = "Vec::is_empty",
+        rename = "rounds_ms",
+        with = "wire::each_in_milliseconds"
+    )]
+    pub rounds: Vec<Duration>,
+}
+
+/// Short excerpts that explain a failure.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<Diff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dialogue: Vec<Turn>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Turn {
+    pub speaker: Speaker,
+    pub text: String,
+}
+
+/// How things stand, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    AsExpected,
+    Unexpected,
+    /// The jury or the harness failed, or there was nothing to judge.
+    Undecided,
+}
+
+/// What a reporter hears while judging goes on, always in the order of the final report.
+#[derive(Clone, Copy)]
+pub enum Event<'a> {
+    Building(&'a str),
+    /// This many runs of a program on a case are about to start.
+    Judging(usize),
+    /// With the cases that it is going to have.
+    RunStarted(&'a Run, &'a [&'a str]),
+    CaseJudged(&'a Run, &'a CaseResult),
+    RunFinished(&'a Run),
+}
+
+/// An error ends the judging, as when the reader of a pipe has gone.
+pub type Observer<'a> = dyn FnMut(Event) -> std::io::Result<()> + Send + 'a;
+
+impl CaseResult {
+    pub fn new(name: &str, index: usize, ruling: Ruling, usage: Usage) -> CaseResult {
+        let (Ruling { verdict, message }, Usage { cpu, wall, memory }) = (ruling, usage);
+        CaseResult {
+            name: name.into(),
+            index,
+            verdict,
+            cpu,
+            wall,
+            memory,
+            message,
+            evidence: None,
+            rounds: Vec::new(),
+        }
+    }
+}
+
+impl Run {
+    pub fn verdicts(&self) -> impl Iterator<Item = Verdict> + Clone {
+        self.cases.iter().map(|case| case.verdict)
+    }
+
+    /// Sets the verdict from the cases. What was cut short has not earned AC.
+    pub fn conclude(&mut self, complete: bool) {
+        if self.message.is_none() {
+            let unfinished = (!complete).then_some(Verdict::Unchecked);
+            self.verdict = Verdict::overall(self.verdicts().chain(unfinished));
+        }
+    }
+
+    /// Whether a case may get this verdict without anything being amiss.
+    pub fn permits(&self, verdict: Verdict) -> bool {
+        self.expected.as_ref().map_or(!verdict.is_failure(), |expected| expected.permits(verdict))
+    }
+
+    pub fn standing(&self) -> Standing {
+        let holds = match &self.expected {
+            _ if self.verdict == Verdict::Fail => return Standing::Undecided,
+            _ if self.message.is_some() => self.permits(self.verdict),
+            // The failure that is expected may be on a case that was left out.
+            Some(expected) if self.total_cases > 0 && self.cases.len() == self.total_cases => {
+                expected.is_met_by(self.verdicts())
+            }
+            _ => self.verdicts().all(|verdict| self.permits(verdict)),
+        };
+        if holds { Standing::AsExpected } else { Standing::Unexpected }
+    }
+
+    pub fn slowest(&self) -> Option<&CaseResult> {
+        self.cases.iter().rev().max_by_key(|case| case.cpu)
+    }
+
+    pub fn peak_memory(&self) -> ByteSize {
+        self.cases.iter().map(|case| case.memory).max().unwrap_or_default()
+    }
+}
+
+impl Report {
+    pub fn new(command: Purpose) -> Report {
+        Report {
+            version: FORMAT_VERSION,
+            command,
+            complete: true,
+            shard: None,
+            notes: Vec::new(),
+            runs: Vec::new(),
+        }
+    }
+
+    pub fn judged(&self) -> usize {
+        self.runs.iter().map(|run| run.cases.len()).sum()
+    }
+
+    pub fn standing(&self) -> Standing {
+        let worst = self.runs.iter().map(Run::standing).max().unwrap_or(Standing::AsExpected);
+        // With more shards than cases, some have none.
+        let had_work = self.judged() > 0
+            || (self.shard.is_some() && self.runs.iter().any(|run| run.total_cases > 0));
+        if worst == Standing::AsExpected && !(had_work && self.complete) {
+            Standing::Undecided
+        } else {
+            worst
+        }
+    }
+
+    /// The runs of each problem in turn.
+    pub fn problems(&self) -> impl Iterator<Item = &[Run]> {
+        self.runs.chunk_by(|a, b| a.problem == b.problem)
+    }
+
+    /// Tells `observer` what it would have heard while this was judged.
+    pub fn replay(&self, observer: &mut Observer) -> std::io::Result<()> {
+        for run in &self.runs {
+            let names: Vec<&str> = run.cases.iter().map(|case| case.name.as_str()).collect();
+            observer(Event::RunStarted(run, &names))?;
+            run.cases.iter().try_for_each(|case| observer(Event::CaseJudged(run, case)))?;
+            observer(Event::RunFinished(run))?;
+        }
+        Ok(())
+    }
+}

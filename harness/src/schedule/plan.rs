@@ -1,0 +1,155 @@
+//! Which programs are to be judged on which cases.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use crate::build::{Source, Target};
+use crate::catalog::{self, Case, CaseFilter};
+use crate::config::Problem;
+use crate::exec::Limits;
+use crate::judge::Workshop;
+use crate::results::{Purpose, Role, Run, Shard};
+use crate::text;
+use crate::verdict::{Expectation, Verdict};
+
+/// A problem with the cases chosen from it.
+pub struct Suite {
+    pub problem: Problem,
+    pub cases: Vec<Case>,
+    /// Indices into `cases`, in the order of judging.
+    pub chosen: Vec<usize>,
+}
+
+impl Suite {
+    /// With no filter, every case is chosen.
+    pub fn gather(problems: Vec<Problem>, filters: &[CaseFilter]) -> Result<Vec<Suite>> {
+        let suite = |problem: Problem| {
+            let cases = catalog::find_cases(&problem.cases, problem.order)?;
+            let wanted = |&index: &usize| {
+                filters.is_empty()
+                    || filters.iter().any(|filter| filter.matches(&cases[index].name))
+            };
+            Ok(Suite { chosen: (0..cases.len()).filter(wanted).collect(), cases, problem })
+        };
+        let mut suites: Vec<Suite> = problems.into_iter().map(suite).collect::<Result<_>>()?;
+        let names = || suites.iter().flat_map(|suite| &suite.cases).map(|case| &case.name);
+        if let Some(CaseFilter { text, .. }) =
+            filters.iter().find(|filter| !names().any(|name| filter.matches(name)))
+        {
+            let near = text::nearest(text, names()).map(|near| format!(": did you mean {near}?"));
+            bail!("--case {text:?} matches no case{}", near.unwrap_or_default());
+        }
+        suites.retain(|suite| filters.is_empty() || !suite.chosen.is_empty());
+        Ok(suites)
+    }
+
+    pub fn remark_if_empty(&self) -> Option<String> {
+        let Problem { name, cases, .. } = &self.problem;
+        let advice =
+            || format!("{name} has no cases: put NAME.in and NAME.out in {}", cases.display());
+        self.cases.is_empty().then(advice)
+    }
+
+    pub fn lacks_answers(&self) -> impl Iterator<Item = &Case> {
+        let chosen = self.chosen.iter().map(|&index| &self.cases[index]);
+        chosen.filter(|case| case.answer.is_none() && self.problem.needs_answers())
+    }
+
+    /// The jury programs that judging these cases calls on.
+    pub(super) fn jury_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let Problem { checker, interactor, references, .. } = &self.problem;
+        let reference = references.first().filter(|_| self.lacks_answers().next().is_some());
+        checker.iter().chain(interactor).chain(reference)
+    }
+}
+
+/// One program to be judged on a suite.
+pub struct Entry {
+    pub suite: Arc<Suite>,
+    pub source: Source,
+    pub role: Role,
+    pub expected: Option<Expectation>,
+    /// The command that repeats it.
+    pub rerun: String,
+}
+
+impl Entry {
+    pub fn new(suite: &Arc<Suite>, source: Source, role: Role) -> Entry {
+        Entry { suite: suite.clone(), source, role, expected: None, rerun: String::new() }
+    }
+
+    pub fn expecting(suite: &Arc<Suite>, path: &Path, role: Role, expected: Expectation) -> Entry {
+        Entry { expected: Some(expected), ..Entry::new(suite, Source::Path(path.into()), role) }
+    }
+
+    /// A reference has only to be right, so it may be slower than a solution.
+    pub fn limits(&self) -> Limits {
+        let problem = &self.suite.problem;
+        if self.role == Role::Solution { problem.limits() } else { problem.jury_limits() }
+    }
+
+    pub fn target(&self, workshop: &Workshop) -> Target {
+        match &self.source {
+            Source::Path(path) if self.role != Role::Solution => {
+                Workshop::jury_target(path, &self.suite.problem)
+            }
+            source => workshop.solution_target(source, &self.suite.problem),
+        }
+    }
+
+    /// Its result before any case is judged.
+    pub(super) fn blank_run(&self) -> Run {
+        let problem = &self.suite.problem;
+        Run {
+            problem: problem.name.clone(),
+            title: problem.title.clone(),
+            solution: self.source.to_string(),
+            role: self.role,
+            verdict: Verdict::Unchecked,
+            expected: self.expected.clone(),
+            message: None,
+            time_limit: problem.time_limit,
+            memory_limit: problem.memory_limit,
+            rerun: self.rerun.clone(),
+            total_cases: self.suite.cases.len(),
+            cases: Vec::new(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub purpose: Purpose,
+    pub entries: Vec<Entry>,
+    pub notes: Vec<String>,
+    pub fail_fast: bool,
+    pub shard: Option<Shard>,
+}
+
+impl Plan {
+    pub fn new(purpose: Purpose) -> Plan {
+        Plan { purpose, ..Plan::default() }
+    }
+
+    /// Each once.
+    pub fn suites(&self) -> impl Iterator<Item = &Suite> + Clone {
+        self.entries
+            .chunk_by(|a, b| Arc::ptr_eq(&a.suite, &b.suite))
+            .map(|entries| &*entries[0].suite)
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> + Clone {
+        self.suites().map(|suite| &suite.problem)
+    }
+
+    /// Every program that it runs.
+    pub fn targets(&self, workshop: &Workshop) -> Vec<Target> {
+        let own = self.entries.iter().map(|entry| entry.target(workshop));
+        let jury = self.suites().flat_map(|suite| {
+            suite.jury_paths().map(|path| Workshop::jury_target(path, &suite.problem))
+        });
+        own.chain(jury).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! An entry of a plan, built and ready to be run on its cases.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Entry, Plan};
+use crate::build::{BuildError, Program};
+use crate::catalog::CaseData;
+use crate::exec::Usage;
+use crate::judge::{Contestant, Judge, Workshop};
+use crate::results::{CaseResult, Event, Evidence, Observer, Role, Run};
+use crate::text;
+use crate::verdict::{Ruling, Verdict};
+
+pub struct Runner<'a> {
+    pub entry: &'a Entry,
+    judge: Judge<'a>,
+    program: Arc<Program>,
+}
+
+/// Builds everything. Each entry gets its blank result and a runner, or a result that says why not.
+pub fn prepare<'a>(
+    workshop: &'a Workshop,
+    plan: &'a Plan,
+    observer: &mut Observer,
+) -> (Vec<Run>, Vec<Option<Runner<'a>>>) {
+    let observer = Mutex::new(observer);
+    workshop.build_ahead(&plan.targets(workshop), |target| {
+        _ = observer.lock().unwrap()(Event::Building(&target.source.to_string()));
+    });
+    let prepare = |entry: &'a Entry| {
+        let mut run = entry.blank_run();
+        let runner = Runner::new(workshop, entry).map_err(|Ruling { verdict, message }| {
+            // A build that was cancelled says nothing of the program.
+            if !workshop.pool().cancel().is_set() {
+                (run.verdict, run.message) = (verdict, Some(message));
+            }
+        });
+        (run, runner.ok())
+    };
+    plan.entries.iter().map(prepare).unzip()
+}
+
+fn failure(error: anyhow::Error) -> Ruling {
+    Ruling::new(Verdict::Fail, format!("{error:#}"))
+}
+
+impl<'a> Runner<'a> {
+    fn new(workshop: &'a Workshop, entry: &'a Entry) -> Result<Runner<'a>, Ruling> {
+        let program = workshop.builder().build(&entry.target(workshop)).map_err(|error| {
+            let is_own_fault =
+                matches!(error, BuildError::Rejected(_)) && entry.role == Role::Solution;
+            Ruling::new(
+                if is_own_fault { Verdict::CompileError } else { Verdict::Fail },
+                error.to_string(),
+            )
+        })?;
+        Ok(Runner {
+            entry,
+            judge: Judge::new(workshop, &entry.suite.problem).map_err(failure)?,
+            program,
+        })
+    }
+
+    /// Whatever goes wrong in the harness becomes FAIL.
+    pub fn judge(&self, index: usize, grace: Duration) -> CaseResult {
+        let name = &self.entry.suite.cases[index].name;
+        self.try_judge(index, grace)
+            .unwrap_or_else(|error| CaseResult::new(name, index, failure(error), Usage::default()))
+    }
+
+    fn try_judge(&self, index: usize, grace: Duration) -> Result<CaseResult> {
+        let case = &self.entry.suite.cases[index];
+        let CaseData { input, answer } = CaseData::open(case, self.judge.problem())?;
+        let result = |ruling, usage, evidence: Option<Evidence>| CaseResult {
+            evidence: evidence.map(Box::new),
+            ..CaseResult::new(&case.name, index, ruling, usage)
+        };
+        if self.entry.role == Role::Validator {
+            let (ruling, usage) = self.judge.jury().validate(&self.program, &input)?;
+            let input = ruling.verdict.is_failure().then(|| text::head(&input)).transpose()?;
+            return Ok(result(
+                ruling,
+                usage,
+                input.map(|input| Evidence { input: Some(input), ..Evidence::default() }),
+            ));
+        }
+
+        let answer = if answer.is_some() { answer } else { self.judge.reference_answer(&input)? };
+        let contestant = Contestant { program: &self.program, limits: self.entry.limits(), grace };
+        let trial = match self.entry.role {
+            Role::Reference => self.judge.cross_check(contestant, &input, answer.as_ref())?,
+            _ => self.judge.attempt(contestant, &input, answer.as_ref())?,
+        };
+        let needs_showing = trial.ruling.verdict != Verdict::Accepted;
+        let evidence =
+            needs_showing.then(|| trial.evidence(&input, answer.as_ref())).transpose()?;
+        Ok(result(trial.ruling, trial.outcome.usage, evidence))
+    }
+}

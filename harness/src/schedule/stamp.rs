@@ -1,0 +1,56 @@
+//! Digests by which the shards of one run know each other, wherever each ran.
+
+use std::fs;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use super::Plan;
+use crate::build::Source;
+use crate::catalog;
+use crate::config::Problem;
+use crate::exec::Blob;
+use crate::judge::Workshop;
+use crate::results::{Shard, ShardStamp};
+
+pub fn stamp(part: Shard, plan: &Plan, workshop: &Workshop) -> ShardStamp {
+    let mut cases = Xxh3Default::new();
+    for suite in plan.suites() {
+        let problem = &suite.problem;
+        let rules = (
+            &problem.comparison,
+            problem.protocol,
+            &problem.checker_arguments,
+            &problem.validator_arguments,
+        );
+        format!("{:?}", (plan.purpose, &problem.name, problem.limits(), rules)).hash(&mut cases);
+        for case in suite.chosen.iter().map(|&index| &suite.cases[index]) {
+            let digest = |path: &PathBuf| digest_of_case_file(path, problem);
+            (&case.name, digest(&case.input), case.answer.as_ref().map(digest)).hash(&mut cases);
+        }
+    }
+
+    let mut sources = Xxh3Default::new();
+    for entry in &plan.entries {
+        format!("{:?}", (entry.role, &entry.expected)).hash(&mut sources);
+    }
+    for target in plan.targets(workshop) {
+        let mut files = workshop.builder().sources_of(&target.source);
+        match &target.source {
+            Source::Path(path) => files.push(path.clone()),
+            Source::Command(line) => line.hash(&mut sources),
+        }
+        let mut digests: Vec<u64> =
+            files.iter().flat_map(fs::read).map(|code| xxh3_64(&code)).collect();
+        digests.sort_unstable();
+        (target.profile, digests).hash(&mut sources);
+    }
+    let [cases, sources] = [cases, sources].map(|hasher| format!("{:016x}", hasher.finish()));
+    ShardStamp { part, cases, sources }
+}
+
+/// A file that cannot be read gets FAIL from the shard that has it.
+fn digest_of_case_file(path: &Path, problem: &Problem) -> Option<u64> {
+    Some(xxh3_64(&catalog::prepared(Blob::open(path).ok()?, problem).ok()?.contents().ok()?))
+}

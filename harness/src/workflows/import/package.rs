@@ -1,0 +1,143 @@
+//! A folder from somebody else. Nothing outside it can be reached through it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::WalkDir;
+
+use crate::catalog::is_litter;
+use crate::units::ByteSize;
+use crate::{files, text};
+
+pub const LARGEST: ByteSize = ByteSize::gib(4);
+pub const MOST_FILES: usize = 500_000;
+
+pub struct Package {
+    root: PathBuf,
+    /// What to call it, failing anything better.
+    pub name: String,
+}
+
+impl Package {
+    /// A zip archive is unpacked into `spare`.
+    pub fn open(path: &Path, spare: &Path) -> Result<Package> {
+        let mut root = fs_err::canonicalize(path)?;
+        let name = if root.is_dir() { root.file_name() } else { root.file_stem() };
+        let name = name.unwrap_or_default().to_string_lossy().into_owned();
+        if !root.is_dir() {
+            unzip(&root, spare).with_context(|| format!("cannot unpack {}", path.display()))?;
+            root = fs_err::canonicalize(spare)?;
+        }
+        let mut package = Package { root, name };
+        // Most archives wrap everything in one folder.
+        if let [only] = &package.list("")?[..]
+            && package.root.join(only).symlink_metadata()?.is_dir()
+            && crate::catalog::can_name_a_case(&format!("{}/1", only.display()))
+        {
+            package.root.push(only);
+        }
+        Ok(package)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn has(&self, path: impl AsRef<Path>) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
+    }
+
+    /// Where `path` really is, provided that that is inside.
+    pub fn locate(&self, path: impl AsRef<Path>) -> Result<PathBuf> {
+        let path = path.as_ref().strip_prefix(&self.root).unwrap_or(path.as_ref());
+        let name = path.display();
+        let real = self
+            .root
+            .join(path)
+            .canonicalize()
+            .with_context(|| format!("the package has no {name}"))?;
+        ensure!(
+            real.starts_with(&self.root),
+            "{name} leads outside the package: put the file itself there"
+        );
+        ensure!(real.is_file() || real.is_dir(), "{name} is not an ordinary file");
+        Ok(real)
+    }
+
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<String> {
+        text::read(&self.locate(path)?)
+    }
+
+    /// What is directly in `folder`, if that exists.
+    pub fn list(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+        self.walk(folder.as_ref(), 1)
+    }
+
+    /// Everything at or below `path`, if that exists.
+    pub fn tree(&self, path: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+        Ok([vec![path.as_ref().into()], self.walk(path.as_ref(), 32)?].concat())
+    }
+
+    fn walk(&self, folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+        if !self.has(folder) {
+            return Ok(Vec::new());
+        }
+        self.locate(folder)?;
+        let walk = WalkDir::new(self.root.join(folder))
+            .min_depth(1)
+            .max_depth(depth)
+            .follow_links(depth > 1);
+        let mut found = Vec::new();
+        for entry in
+            walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_litter(entry.path()))
+        {
+            let entry = entry?;
+            if entry.path_is_symlink() && entry.file_type().is_dir() {
+                self.locate(entry.path())?;
+            }
+            ensure!(found.len() < MOST_FILES, "the package has more than {MOST_FILES} files");
+            found.push(entry.path().strip_prefix(&self.root)?.into());
+        }
+        Ok(found)
+    }
+}
+
+fn unzip(archive: &Path, into: &Path) -> Result<()> {
+    let archive = zip::ZipArchive::new(io::BufReader::new(File::open(archive)?));
+    let mut archive = archive.context("only a folder or a zip archive can be imported")?;
+    ensure!(archive.len() <= MOST_FILES, "it has more than {MOST_FILES} files");
+    let too_large = format!("it unpacks to more than the limit of {LARGEST}");
+    ensure!(archive.decompressed_size().is_none_or(|size| size <= LARGEST.0.into()), too_large);
+
+    fs_err::create_dir(into)?;
+    let (mut room, mut links) = (LARGEST.0, Vec::new());
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index)?;
+        // Windows tools write backslashes.
+        let name = entry.name()?.replace('\\', "/");
+        if name.starts_with('/') || name.split('/').any(|part| part == "..") {
+            bail!("its entry {name:?} would land outside the folder");
+        }
+        if entry.is_dir() {
+            continue;
+        }
+        let path = into.join(&name);
+        fs_err::create_dir_all(files::folder_of(&path))?;
+        if entry.is_symlink() {
+            links.push((io::read_to_string(entry.take(4096))?, path));
+            continue;
+        }
+        // The sizes that an archive declares may be false.
+        let written =
+            io::copy(&mut (&mut entry).take(room + 1), &mut fs_err::File::create_new(path)?)?;
+        room = room.checked_sub(written).with_context(|| too_large.clone())?;
+    }
+    // Last, so that nothing is ever written through one.
+    for (target, path) in links {
+        std::os::unix::fs::symlink(target, path)
+            .context("a link in it has the name of another entry")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! Reads a full Polygon package.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use roxmltree::{Document, Node};
+
+use super::package::{MOST_FILES, Package};
+use super::{Translation, unsupported};
+use crate::catalog::Case;
+use crate::units::ByteSize;
+
+pub const MARKER: &str = "problem.xml";
+
+const TAGS: &[(&str, &str)] = &[
+    ("main", "AC"),
+    ("accepted", "AC"),
+    ("wrong-answer", "WA"),
+    ("presentation-error", "WA"),
+    ("time-limit-exceeded", "TLE"),
+    ("time-limit-exceeded-or-accepted", "AC or TLE"),
+    ("time-limit-exceeded-or-memory-limit-exceeded", "TLE or MLE"),
+    ("memory-limit-exceeded", "MLE"),
+    ("rejected", "WA or TLE or MLE or OLE or RE"),
+];
+
+/// The elements at a path of tag names below `node`.
+fn all<'a>(node: Node<'a, 'a>, path: &str) -> Vec<Node<'a, 'a>> {
+    path.split('/').fold(vec![node], |nodes, tag| {
+        nodes.iter().flat_map(Node::children).filter(|child| child.has_tag_name(tag)).collect()
+    })
+}
+
+fn text<'a>(node: Node<'a, 'a>, path: &str) -> Result<&'a str> {
+    let text = all(node, path).first().and_then(Node::text);
+    Ok(text.with_context(|| format!("{MARKER} has no <{path}>"))?.trim())
+}
+
+fn number(node: Node, path: &str) -> Result<u64> {
+    text(node, path)?.parse().with_context(|| format!("<{path}> in {MARKER} is not a number"))
+}
+
+fn sources(node: Node, path: &str) -> Vec<PathBuf> {
+    all(node, path).iter().filter_map(|source| Some(source.attribute("path")?.into())).collect()
+}
+
+pub fn translate(package: &Package) -> Result<Translation> {
+    let xml = package.read(MARKER)?;
+    let document = Document::parse(&xml).with_context(|| format!("cannot read {MARKER}"))?;
+    let problem = document.root_element();
+    let testsets = all(problem, "judging/testset");
+    let tests = testsets
+        .iter()
+        .find(|testset| testset.attribute("name") == Some("tests"))
+        .or(testsets.first());
+    let tests = *tests.with_context(|| format!("{MARKER} has no <testset>"))?;
+    refuse_unsupported(problem, tests)?;
+
+    let mut found = Translation { cases: cases(package, tests)?, ..Translation::default() };
+    let entry = &mut found.entry;
+    let names = all(problem, "names/name");
+    let name =
+        names.iter().find(|name| name.attribute("language") == Some("english")).or(names.first());
+    entry.name = problem.attribute("short-name").unwrap_or_default().into();
+    entry.title = name.and_then(|name| name.attribute("value")).map(String::from);
+    entry.time_limit = Some(Duration::from_millis(number(tests, "time-limit")?));
+    entry.memory_limit = Some(ByteSize(number(tests, "memory-limit")?));
+    entry.checker = sources(problem, "assets/checker/source").pop();
+    entry.interactor = sources(problem, "assets/interactor/source").pop();
+    entry.validators = sources(problem, "assets/validators/validator/source");
+    for other in testsets.iter().filter(|&&other| other != tests) {
+        entry
+            .notes
+            .push(format!("left out the testset {}", other.attribute("name").unwrap_or_default()));
+    }
+    for solution in all(problem, "assets/solutions/solution") {
+        let tag = solution.attribute("tag").unwrap_or_default();
+        let Some(path) = sources(solution, "source").pop() else { continue };
+        match TAGS.iter().find(|(known, _)| *known == tag) {
+            Some(_) if tag == "main" => entry.solution = Some(path),
+            Some((_, verdict)) => {
+                entry.expect.push((path, verdict.parse().map_err(anyhow::Error::msg)?))
+            }
+            None => entry.notes.push(format!("left out {}: its tag is {tag}", path.display())),
+        }
+    }
+
+    let is_header = |path: &PathBuf| {
+        path.extension().is_some_and(|extension| extension == "h" || extension == "hpp")
+    };
+    found.headers =
+        sources(problem, "files/resources/file").into_iter().filter(is_header).collect();
+    Ok(found)
+}
+
+fn refuse_unsupported(problem: Node, tests: Node) -> Result<()> {
+    let judging = tests.parent().unwrap_or(tests);
+    let names_a_file =
+        |side, usual| judging.attribute(side).is_some_and(|file| !file.is_empty() && file != usual);
+    let has_points =
+        |node: Node| node.attribute("points").is_some_and(|points| points.parse() != Ok(0.0));
+    unsupported(&[
+        (tests.descendants().any(has_points), "scoring and subtasks"),
+        (judging.attribute("run-count").is_some_and(|runs| runs != "1"), "multi-pass judging"),
+        (
+            names_a_file("input-file", "stdin") || names_a_file("output-file", "stdout"),
+            "named input and output files",
+        ),
+        (
+            all(problem, "files/resources/file/assets/asset")
+                .iter()
+                .any(|asset| asset.attribute("name") == Some("solution")),
+            "graders",
+        ),
+    ])
+}
+
+fn cases(package: &Package, tests: Node) -> Result<Vec<Case>> {
+    let count = number(tests, "test-count")?;
+    ensure!(count <= MOST_FILES as u64, "{MARKER} lists more than {MOST_FILES} tests");
+    let (inputs, answers) =
+        (text(tests, "input-path-pattern")?, text(tests, "answer-path-pattern")?);
+    let case = |number| {
+        let (input, answer) = (fill(inputs, number)?, fill(answers, number)?);
+        ensure!(
+            package.has(&input),
+            "the package has no {}: download the full package, which has the generated tests",
+            input.display()
+        );
+        Ok(Case {
+            name: format!("{number:02}"),
+            input,
+            answer: Some(answer).filter(|answer| package.has(answer)),
+        })
+    };
+    (1..=count).map(case).collect()
+}
+
+/// Fills a pattern such as `tests/%02d.a`.
+fn fill(pattern: &str, number: u64) -> Result<PathBuf> {
+    let filled = || {
+        let (before, rest) = pattern.split_once('%')?;
+        let (width, after) = rest.split_once('d')?;
+        let width = if width.is_empty() { 0 } else { width.parse::<u8>().ok()?.into() };
+        Some(Path::new(&format!("{before}{number:0width$}{after}")).into())
+    };
+    filled().ok_or_else(|| anyhow!("{pattern:?} in {MARKER} is not a path pattern like tests/%02d"))
+}

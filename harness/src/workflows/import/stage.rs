@@ -1,0 +1,139 @@
+//! The hidden folder in which an import is put together.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::Translation;
+use super::package::{LARGEST, Package};
+use crate::config::edit::{Editor, NewProblem};
+use crate::config::{Config, Problem};
+use crate::exec::{Cancel, Scratch};
+use crate::{catalog, files};
+
+/// A problem has a folder in each of these.
+const PARTS: [&str; 2] = ["cases", "solutions"];
+
+pub struct Stage {
+    destination: PathBuf,
+    /// On the same disk, so that moving into place is a rename.
+    scratch: Scratch,
+}
+
+impl Stage {
+    pub fn new(destination: &Path) -> Result<Stage> {
+        let folder = fs_err::canonicalize(destination.join("."))?;
+        Scratch::sweep(&folder);
+        let scratch = Scratch::new_in(&folder)
+            .with_context(|| format!("cannot write in {}", folder.display()))?;
+        Ok(Stage { destination: destination.into(), scratch })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    pub fn spare_folder(&self) -> PathBuf {
+        self.root().join("unpacked")
+    }
+
+    pub fn bare_problem(&self, config: &Config, name: &str) -> Problem {
+        Problem { cases: self.root().join("cases").join(name), ..config.bare_problem(name) }
+    }
+
+    pub fn problem(&self, entry: &NewProblem) -> Result<Problem> {
+        Config::parse(self.root().into(), entry.to_toml())?.problem(&entry.name)
+    }
+
+    pub fn check_room(&self, editor: &Editor, name: &str) -> Result<()> {
+        editor.check_unused(name).context("give another name with --name")?;
+        for path in PARTS.map(|part| self.destination.join(part).join(name)) {
+            ensure!(
+                path.symlink_metadata().is_err(),
+                "{} exists already: give another name with --name",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// Copies the cases and the programs, and points the entry's paths at the copies.
+    pub fn copy(&self, package: &Package, found: &mut Translation, cancel: &Cancel) -> Result<()> {
+        let [cases, programs] = PARTS.map(|part| Path::new(part).join(&found.entry.name));
+        // Links can make a small package large.
+        let mut room = LARGEST.0;
+        let mut put = |from: &mut dyn Read, to: &Path| -> Result<()> {
+            cancel.check()?;
+            let to = self.root().join(to);
+            fs_err::create_dir_all(files::folder_of(&to))?;
+            let written = io::copy(&mut from.take(room + 1), &mut fs_err::File::create(to)?)?;
+            room = room
+                .checked_sub(written)
+                .with_context(|| format!("the package is over the limit of {LARGEST}"))?;
+            Ok(())
+        };
+        let open = |path: &Path| anyhow::Ok(fs_err::File::open(package.locate(path)?)?);
+
+        for case in &found.cases {
+            ensure!(
+                catalog::can_name_a_case(&case.name),
+                "{} cannot be a case under that name: rename it",
+                case.input.display()
+            );
+            for (from, extension) in [(Some(&case.input), "in"), (case.answer.as_ref(), "out")] {
+                from.map(|from| {
+                    put(&mut open(from)?, &cases.join(format!("{}.{extension}", case.name)))
+                })
+                .transpose()?;
+            }
+        }
+        let originals: Vec<PathBuf> = found.entry.programs_mut().map(|path| path.clone()).collect();
+        for program in originals {
+            let stays_inside = program
+                .components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+            ensure!(stays_inside, "{} leads outside the package", program.display());
+            for file in
+                package.tree(&program)?.iter().filter(|path| !package.root().join(path).is_dir())
+            {
+                let code = (!found.constants.is_empty()).then(|| package.read(file).ok()).flatten();
+                match code {
+                    Some(code) => {
+                        put(&mut found.with_constants(&code).as_bytes(), &programs.join(file))?
+                    }
+                    None => put(&mut open(file)?, &programs.join(file))?,
+                }
+            }
+            for header in &found.headers {
+                put(
+                    &mut open(header)?,
+                    &programs.join(&program).with_file_name(header.file_name().unwrap_or_default()),
+                )?;
+            }
+        }
+        found.entry.programs_mut().for_each(|path| *path = programs.join(&path));
+        Ok(())
+    }
+
+    /// Moves everything into place, or nothing.
+    pub fn commit(self, entry: &NewProblem) -> Result<()> {
+        let editor = Editor::open(&self.destination)?;
+        self.check_room(&editor, &entry.name)?;
+        let text = editor.with(entry)?;
+        let mut moved = Vec::new();
+        let move_in = |part: &&str| -> Result<()> {
+            let [from, to] =
+                [self.root(), &self.destination].map(|root| root.join(part).join(&entry.name));
+            if from.exists() {
+                fs_err::create_dir_all(files::folder_of(&to))?;
+                fs_err::rename(from, &to)?;
+                moved.push(to);
+            }
+            Ok(())
+        };
+        let done = PARTS.iter().try_for_each(move_in).and_then(|()| editor.save(&text));
+        done.inspect_err(|_| moved.iter().for_each(|folder| _ = fs::remove_dir_all(folder)))
+    }
+}

@@ -1,0 +1,205 @@
+//! Receives problems from the Competitive Companion browser extension.
+
+mod http;
+
+use std::net::{TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use serde::Deserialize;
+
+use super::add::Shelf;
+use super::scaffold;
+use crate::config::edit::{Editor, NewProblem};
+use crate::exec::{Blob, Cancel};
+use crate::units::ByteSize;
+use crate::{catalog, text};
+
+/// For each address. More connections wait their turn.
+const READERS: usize = 8;
+const MOST_SAMPLES: usize = 1000;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Payload {
+    name: String,
+    url: Option<String>,
+    interactive: Option<bool>,
+    /// In megabytes and milliseconds. The extension sends null where a page gives none.
+    memory_limit: Option<f64>,
+    time_limit: Option<f64>,
+    tests: Vec<Sample>,
+    input: Option<Stream>,
+    output: Option<Stream>,
+    batch: Option<Batch>,
+}
+
+#[derive(Deserialize)]
+struct Sample {
+    input: String,
+    output: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stream {
+    r#type: String,
+    file_name: Option<String>,
+    pattern: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Batch {
+    id: String,
+    size: usize,
+}
+
+pub struct Received {
+    pub name: String,
+    /// Absent if the problem was already there.
+    pub solution: Option<PathBuf>,
+    pub new_samples: usize,
+    /// Which problem of a contest this is, and of how many.
+    pub place: Option<(usize, usize)>,
+    /// What the problem needs that the payload lacks.
+    pub notes: Vec<String>,
+}
+
+pub struct Listener(Vec<TcpListener>);
+
+impl Listener {
+    pub fn bind(port: u16) -> Result<Listener> {
+        http::bind(port).map(Listener)
+    }
+
+    pub fn port(&self) -> Result<u16> {
+        Ok(self.0[0].local_addr()?.port())
+    }
+
+    /// Tells of each post, until it is interrupted or `tell` fails.
+    pub fn serve(
+        self,
+        root: &Path,
+        language: Option<&str>,
+        mut tell: impl FnMut(Result<Received>) -> Result<()>,
+    ) -> Result<()> {
+        let (posts, inbox) = mpsc::sync_channel(0);
+        for listener in self.0.iter().flat_map(|listener| [listener; READERS]) {
+            let (listener, posts) = (listener.try_clone()?, posts.clone());
+            let read = |stream: TcpStream| (read_payload(&stream), stream);
+            thread::spawn(move || {
+                listener.incoming().flatten().map(read).try_for_each(|post| posts.send(post).ok())
+            });
+        }
+
+        let mut contest = (String::new(), 0);
+        for (payload, stream) in inbox {
+            // Holds Ctrl-C back until the problem is whole.
+            let cancel = Cancel::new()?;
+            let outcome = payload.and_then(|payload| {
+                let saved = save(root, &payload, language);
+                let mut received =
+                    saved.map_err(|error| ("500 Internal Server Error", format!("{error:#}")))?;
+                if let Some(Batch { id, size }) = payload.batch.filter(|batch| batch.size > 1) {
+                    contest = (id.clone(), if contest.0 == id { contest.1 + 1 } else { 1 });
+                    received.place = Some((contest.1, size));
+                }
+                Ok(received)
+            });
+            let status = outcome.as_ref().map_or_else(|refusal| refusal.0, |_| "200 OK");
+            tell(outcome.map_err(|(_, reason)| anyhow!("refused a request: {reason}")))?;
+            http::respond(&stream, status);
+            cancel.check()?;
+        }
+        Ok(())
+    }
+}
+
+fn read_payload(stream: &TcpStream) -> Result<Payload, http::Refusal> {
+    let payload: Payload = serde_json::from_reader(text::decoded(&http::read_post(stream)?[..]))
+        .map_err(|error| {
+            (http::BAD_REQUEST, format!("it is not a Competitive Companion problem: {error}"))
+        })?;
+    if payload.tests.len() > MOST_SAMPLES {
+        return Err((http::BAD_REQUEST, format!("it has more than {MOST_SAMPLES} samples")));
+    }
+    Ok(payload)
+}
+
+impl Payload {
+    fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.interactive == Some(true) {
+            notes.push(
+                "it is interactive, so its samples mean nothing until you set `interactor`".into(),
+            );
+        }
+        for (stream, usual) in [(&self.input, "stdin"), (&self.output, "stdout")] {
+            if let Some(stream) = stream.as_ref().filter(|stream| stream.r#type != usual) {
+                let file = text::shortened(
+                    stream.file_name.as_ref().or(stream.pattern.as_ref()).map_or("", |name| name),
+                    80,
+                );
+                notes.push(format!(
+                    "its judge uses the file {file:?} in place of {usual}; here, use {usual}"
+                ));
+            }
+        }
+        if self.tests.is_empty() {
+            notes.push("it came with no samples".into());
+        }
+        notes
+    }
+
+    fn entry(&self, name: String) -> NewProblem {
+        let time =
+            self.time_limit.filter(|milliseconds| (1.0..=86_400_000.0).contains(milliseconds));
+        let memory = self.memory_limit.filter(|megabytes| (1.0..=1_048_576.0).contains(megabytes));
+        NewProblem {
+            name,
+            title: Some(text::shortened(self.name.trim(), 200)),
+            url: self
+                .url
+                .as_ref()
+                .filter(|url| !url.is_empty())
+                .map(|url| text::shortened(url, 2000)),
+            time_limit: time.map(|milliseconds| Duration::from_millis(milliseconds as u64)),
+            memory_limit: memory.map(|megabytes| ByteSize::mib(megabytes.ceil() as u64)),
+            notes: self.notes(),
+            ..NewProblem::default()
+        }
+    }
+}
+
+fn save(root: &Path, payload: &Payload, language: Option<&str>) -> Result<Received> {
+    let editor = Editor::open(root)?;
+    let config = &editor.config;
+    let slug = scaffold::slug(&payload.name);
+    let is_free =
+        |name: &String| !config.has_problem(name) && !config.cases_root().join(name).exists();
+    let numbered = (2..).map(|number| format!("{slug}-{number}"));
+    let free_name =
+        [slug.clone()].into_iter().chain(numbered).find(is_free).expect("some name is free");
+    let entry = payload.entry(free_name);
+
+    let known = config.problem_from(entry.url.as_deref(), entry.title.as_deref());
+    let name = known.unwrap_or(&entry.name).to_owned();
+    let problem = config.bare_problem(&name);
+    let solution =
+        known.is_none().then(|| scaffold::start_problem(editor, entry, language)).transpose()?;
+
+    let (mut shelf, mut new_samples) = (Shelf::of(&problem)?, 0);
+    for Sample { input, output } in &payload.tests {
+        let [input, output] = [input, output]
+            .map(|text| catalog::prepared(Blob::from_bytes(text.as_bytes())?, &problem));
+        let (input, output) = (input?, output?);
+        if solution.is_some() || shelf.twin_of(&input)?.is_none() {
+            shelf.put(&shelf.next_name("sample"), &input, Some(&output))?;
+            new_samples += 1;
+        }
+    }
+    Ok(Received { name, solution, new_samples, place: None, notes: payload.notes() })
+}

@@ -1,0 +1,167 @@
+//! Edits a failing input down, keeping only what is valid and still fails in the same way.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::time::Instant;
+
+use super::edits::{self, Edit};
+use super::table::Table;
+use super::{Failure, Finding, Stress};
+use crate::exec::Blob;
+use crate::schedule;
+use crate::units::ByteSize;
+
+/// Each candidate is a copy, so a larger input would spend the whole budget on a few of them.
+const LARGEST: ByteSize = ByteSize::mib(4);
+
+impl Stress<'_> {
+    pub(super) fn edit_down(&self, mut best: Failure, deadline: Instant) -> Failure {
+        let text = Some(&best.input)
+            .filter(|input| input.size() <= LARGEST)
+            .and_then(|input| input.contents().ok());
+        let Some(table) = text.and_then(|text| Some(Table::parse(str::from_utf8(&text).ok()?)))
+        else {
+            return best;
+        };
+        let is_over = || Instant::now() >= deadline || self.workshop.pool().cancel().is_set();
+        shrink(table, is_over, |candidates| {
+            (self.status)(&format!("shrinking, now at {}", best.input.size()));
+            let (table, smaller) =
+                schedule::first_found(self.workshop, candidates, |table: Table| {
+                    let smaller = self.still_fails(&table, &best)?;
+                    Some((table, smaller))
+                })?;
+            best = smaller;
+            Some(table)
+        });
+        best
+    }
+
+    fn still_fails(&self, table: &Table, known: &Failure) -> Option<Failure> {
+        let input = Blob::from_bytes(table.to_string().as_bytes()).ok()?;
+        self.judge.objection_to(&input).ok()?.is_none().then_some(())?;
+        let Finding::Failed(answer, trial) = self.try_input(&input).ok()? else { return None };
+        trial.fails_like(&known.trial).then_some(Failure {
+            recipe: known.recipe,
+            input,
+            answer,
+            trial: *trial,
+        })
+    }
+}
+
+type Candidates<'a> = &'a mut (dyn Iterator<Item = Table> + Send);
+
+/// Takes the largest steps first: every edit on halves, then every edit on quarters, and so on.
+/// `first_failing` picks from the candidates that it is offered, each of which is offered once.
+fn shrink(
+    mut table: Table,
+    is_over: impl Fn() -> bool + Sync,
+    mut first_failing: impl FnMut(Candidates) -> Option<Table>,
+) -> Table {
+    let mut tried = HashSet::new();
+    let (mut parts, mut progressed) = (1, false);
+    while !is_over() {
+        // Making numbers smaller is slow work, so it waits until nothing can be deleted.
+        let (deletions, simplifications) =
+            (edits::deletions(&table), edits::simplifications(&table));
+        let finest = deletions.iter().map(Edit::len).max().unwrap_or(1).next_power_of_two();
+        let steps = match parts <= finest {
+            true => steps(&deletions, parts),
+            false => steps(&simplifications, parts / finest / 2),
+        };
+        let weight = table.weight();
+        let mut candidates = steps
+            .into_iter()
+            .take_while(|_| !is_over())
+            .filter_map(|(edit, range)| edit.apply(&table, range))
+            .filter(|candidate| candidate.weight() < weight && tried.insert(candidate.digest()));
+        match first_failing(&mut candidates) {
+            Some(smaller) => (table, progressed, parts) = (smaller, true, (parts / 2).max(1)),
+            None if parts / finest / 2
+                < simplifications.iter().map(Edit::len).max().unwrap_or(0) =>
+            {
+                parts *= 2
+            }
+            None if std::mem::take(&mut progressed) => parts = 1,
+            None => break,
+        }
+    }
+    table
+}
+
+/// Each edit on each of `parts` equal ranges, the last first: what comes late matters least.
+fn steps(edits: &[Edit], parts: usize) -> Vec<(&Edit, Range<usize>)> {
+    let ranges = |edit| {
+        let length = Edit::len(edit);
+        let parts = parts.min(length);
+        (0..parts).rev().map(move |part| (edit, part * length / parts..(part + 1) * length / parts))
+    };
+    edits.iter().flat_map(ranges).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Shrinks `text` while `fails` holds for its lines of numbers.
+    fn shrunk(text: &str, fails: impl Fn(&[Vec<i64>]) -> bool) -> String {
+        let numbers =
+            |line: &str| line.split_whitespace().map(|word| word.parse().unwrap()).collect();
+        let fails =
+            |table: &Table| fails(&table.to_string().lines().map(numbers).collect::<Vec<_>>());
+        shrink(
+            Table::parse(text),
+            || false,
+            |mut candidates| Iterator::find(&mut candidates, fails),
+        )
+        .to_string()
+    }
+
+    fn line(numbers: &[i64]) -> String {
+        numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(" ")
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 32, ..crate::seeded() })]
+
+        #[test]
+        fn an_array_comes_down_to_the_pair_that_matters(mut values in prop::collection::vec(1..1000i64, 50..200)) {
+            values.push(values[0]);
+            let small = shrunk(&format!("{}\n{}\n", values.len(), line(&values)), |lines| {
+                let [count, values] = lines else { return false };
+                let valid = *count == [values.len() as i64] && values.iter().all(|&value| value >= 1);
+                valid && values.iter().collect::<HashSet<_>>().len() < values.len()
+            });
+            prop_assert_eq!(small, "2\n1 1\n");
+        }
+
+        #[test]
+        fn a_tree_stays_a_tree(picks in prop::collection::vec(0..1000i64, 30..60)) {
+            let parent = |(child, pick): (i64, &i64)| if child <= 4 { 1 } else { 1 + pick % (child - 1) };
+            let edges: String = (2..).zip(&picks).map(|edge| format!("{} {}\n", parent(edge), edge.0)).collect();
+            let small = shrunk(&format!("{}\n{edges}", picks.len() + 1), |lines| {
+                let [head, edges @ ..] = lines else { return false };
+                let [count] = head[..] else { return false };
+                let mut parts: Vec<i64> = (0..=count).collect();
+                let mut joins = |edge: &Vec<i64>| {
+                    let [Some(&a), Some(&b)] = [0, 1].map(|end| parts.get(*edge.get(end).filter(|&&id| id > 0)? as usize)) else { return false };
+                    parts.iter_mut().filter(|part| **part == a).for_each(|part| *part = b);
+                    a != b && edge.len() == 2
+                };
+                let is_tree = edges.len() as i64 == count - 1 && edges.iter().all(&mut joins);
+                is_tree && (1..=count).any(|vertex| edges.iter().filter(|edge| edge.contains(&vertex)).count() >= 3)
+            });
+            prop_assert_eq!(small.lines().count(), 4, "{}", small);
+        }
+
+        #[test]
+        fn no_text_breaks_the_edits(text in "((-?[0-9]|[0-9]{19}|[aé#]{1,3}) ?){0,4}(\n((-?[0-4]|[aé#]{3}) ){0,4}){0,6}") {
+            let table = Table::parse(&text);
+            let small = shrink(table.clone(), || false, |mut candidates| Iterator::find(&mut candidates, |table| table.digest() % 3 == 0));
+            prop_assert!(small.weight() <= table.weight());
+        }
+    }
+}

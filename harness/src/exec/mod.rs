@@ -16,6 +16,7 @@ mod blob;
 mod cancel;
 mod channel;
 mod dialogue;
+mod footprint;
 mod machine;
 mod nursery;
 mod pool;

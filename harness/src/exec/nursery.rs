@@ -8,7 +8,7 @@ use rustix::process::Pid;
 
 use super::channel::Channel;
 use super::sys::{self, Wait};
-use super::{cancel, machine, supervisor};
+use super::{cancel, footprint, machine, supervisor};
 
 static ORDERS: OnceLock<Channel> = OnceLock::new();
 
@@ -48,6 +48,7 @@ fn serve(socket: OwnedFd) {
     _ = rustix::process::setsid();
     _ = rustix::thread::set_name(c"supervisor");
     sys::reset_signals();
+    footprint::map_code_sparingly();
 
     let orders = Channel::from(socket);
     while let Ok(((), sockets)) = orders.receive() {

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::fs::File;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
@@ -204,4 +205,43 @@ pub fn map(file: &File) -> io::Result<Mmap> {
     // its whole tree is dead. A case file is the user's: were it cut short in the moment of a
     // comparison, the harness would end with SIGBUS rather than give a verdict.
     unsafe { Mmap::map(file) }
+}
+
+/// The addresses of this process's machine code.
+pub struct Code(Vec<Range<usize>>);
+
+impl Code {
+    pub fn of_this_process() -> Code {
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+        let range = |line: &str| {
+            let (range, _) = line.split_once(" r-xp ").filter(|(_, rest)| rest.contains(" /"))?;
+            let (start, end) = range.split_once('-')?;
+            Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
+        };
+        Code(maps.lines().filter_map(range).collect())
+    }
+
+    /// A page fault maps the pages around it too, but never past the end of its mapping. Marking
+    /// every other piece splits the code into many small mappings.
+    pub fn split(&self, piece: usize) {
+        for range in &self.0 {
+            for start in range.clone().step_by(2 * piece) {
+                // SAFETY: this only leaves the pages out of core dumps, as a file's code is anyway.
+                unsafe {
+                    libc::madvise(
+                        start as *mut c_void,
+                        piece.min(range.end - start),
+                        libc::MADV_DONTDUMP,
+                    )
+                };
+            }
+        }
+    }
+
+    pub fn evict(&self) {
+        for range in &self.0 {
+            // SAFETY: the pages are a file's and read-only, so each comes back the same.
+            unsafe { libc::madvise(range.start as *mut c_void, range.len(), libc::MADV_DONTNEED) };
+        }
+    }
 }

@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags};
@@ -20,6 +20,8 @@ use super::{Invocation, Outcome, Pool, Stop, tree};
 
 /// A speaker this far ahead of its listener is made to wait.
 const MOST_PENDING: usize = 8 << 20;
+/// An interactor that sleeps this long is waiting for input, in some other way than by reading.
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 const TRANSCRIPT_BYTES: usize = 2 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,8 +106,8 @@ fn asleep(runner: &Runner) -> bool {
 }
 
 impl Pool {
-    /// Runs both programs to their ends. The solution is dismissed as soon as the interactor ends
-    /// in any way but with the exit code `accept`.
+    /// Runs both programs to their ends. The solution is dismissed if the interactor ends first, in
+    /// any way but with the exit code `accept`.
     pub fn converse(
         &self,
         mut solution: Invocation,
@@ -127,6 +129,7 @@ impl Pool {
         let mut buffer = vec![0; 64 << 10];
         let mut heard = VecDeque::new();
         let (mut idle, mut stop, mut verdict) = (Duration::ZERO, None, None);
+        let mut quiet_since = None;
         while jury.is_some() || questions.source.is_some() || answers.source.is_some() {
             let awaiting_last_words = questions.is_spent() && questions.sink.is_some();
             let timeout = if awaiting_last_words { SAMPLE_PERIOD / 20 } else { SAMPLE_PERIOD };
@@ -140,10 +143,11 @@ impl Pool {
                     }
                     if let Some(runner) = jury.take_if(|_| jury_ended) {
                         let outcome = self.finish(runner, &interactor)?;
-                        if outcome.exit_code() != Some(accept) {
+                        let ended_first = questions.sink.take().is_some();
+                        if ended_first && outcome.exit_code() != Some(accept) {
                             contestant.dismiss();
                         }
-                        verdict = Some((outcome, questions.sink.take().is_some()));
+                        verdict = Some((outcome, ended_first));
                     }
                 }
                 None if jury.as_ref().is_none_or(asleep) && asleep(&contestant) => idle += timeout,
@@ -153,9 +157,13 @@ impl Pool {
             if answers.is_spent() {
                 answers.sink = None;
             }
-            if questions.is_spent() && questions.was_all_read() && jury.as_ref().is_some_and(asleep)
+            if let Some(jury) =
+                jury.as_ref().filter(|_| questions.is_spent() && questions.sink.is_some())
             {
-                questions.sink = None;
+                let wants_more = questions.was_all_read() && tree::is_reading_a_pipe(jury.pid);
+                let since = quiet_since.filter(|_| asleep(jury)).unwrap_or_else(Instant::now);
+                quiet_since = Some(since);
+                questions.sink.take_if(|_| wants_more || since.elapsed() > LONGEST_PAUSE);
             }
             if stop.is_none() && (idle > limits.idle || questions.total > limits.output.0) {
                 stop = Some(if idle > limits.idle { Stop::Idle } else { Stop::Output });

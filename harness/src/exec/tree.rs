@@ -97,6 +97,19 @@ pub fn descendants(root: Pid, most: usize) -> Vec<Process> {
     found
 }
 
+/// Whether a thread below `root` is blocked in reading a pipe, by the name of the kernel function
+/// that it sleeps in.
+pub fn is_reading_a_pipe(root: Pid) -> bool {
+    descendants(root, usize::MAX).iter().any(|Process { pid, .. }| {
+        let sleeps_in =
+            |thread| fs::read_to_string(format!("/proc/{pid}/task/{thread}/wchan")).ok();
+        ids_in(&format!("/proc/{pid}/task"))
+            .into_iter()
+            .filter_map(sleeps_in)
+            .any(|name| name.contains("pipe_read"))
+    })
+}
+
 pub fn children(parent: Pid) -> Vec<Pid> {
     Family::of_this_kernel().children(parent, parent)
 }

@@ -74,13 +74,13 @@ impl<'a> Judge<'a> {
             None => {
                 let (outcome, output) = self.jury.pool.run(&call, input)?;
                 let ruling = verdict::fault(&outcome, &limits).unwrap_or(Ruling::accepted());
-                Trial { ruling, outcome, output, diff: None, transcript: Vec::new() }
+                Trial { ruling, outcome, output, diff: None, transcript: None }
             }
             Some(interactor) => {
                 let Interaction { dialogue, ruling, summary } =
                     self.jury.interact(interactor, call, input, answer)?;
                 let ruling = verdict::of_dialogue(&dialogue, &limits, ruling);
-                let (outcome, transcript) = (dialogue.solution, dialogue.transcript);
+                let (outcome, transcript) = (dialogue.solution, Some(dialogue.transcript));
                 Trial { ruling, outcome, output: summary, diff: None, transcript }
             }
         };

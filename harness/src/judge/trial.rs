@@ -13,7 +13,8 @@ pub struct Trial {
     pub outcome: Outcome,
     pub output: Blob,
     pub diff: Option<Diff>,
-    pub transcript: Vec<(Speaker, Vec<u8>)>,
+    /// Absent unless the problem is interactive.
+    pub transcript: Option<Vec<(Speaker, Vec<u8>)>>,
 }
 
 const LAST_LINES: usize = 12;
@@ -33,8 +34,8 @@ impl Trial {
             self.ruling.verdict,
             Verdict::WrongAnswer | Verdict::Unchecked | Verdict::Fail
         );
-        let show_both = is_about_output && self.diff.is_none() && self.transcript.is_empty();
-        let turns = self.transcript.iter().flat_map(|&(speaker, ref said)| {
+        let show_both = is_about_output && self.diff.is_none() && self.transcript.is_none();
+        let turns = self.transcript.iter().flatten().flat_map(|&(speaker, ref said)| {
             let line = move |line: &str| Turn { speaker, text: text::shortened(line, 200) };
             text::from_bytes(said).lines().map(line).collect::<Vec<_>>()
         });
@@ -58,7 +59,7 @@ impl Trial {
         answer: Option<&Blob>,
     ) -> Result<Evidence> {
         let mut evidence = self.evidence(input, answer)?;
-        if self.transcript.is_empty() {
+        if self.transcript.is_none() {
             evidence.diff = None;
             evidence.output = Some(text::head(&self.output)?);
             evidence.answer = answer.map(text::head).transpose()?;

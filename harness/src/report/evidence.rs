@@ -1,6 +1,6 @@
 //! Lays out the evidence of a failure as labelled blocks of safe text, for any format to draw.
 
-use similar::{ChangeTag, TextDiff};
+use similar::{ChangeTag, InlineChange, TextDiff};
 
 use crate::compare::Diff;
 use crate::exec::Speaker;
@@ -65,31 +65,39 @@ pub fn blocks(evidence: &Evidence) -> Vec<Block> {
 }
 
 fn diff_rows(Diff { expected, actual }: &Diff) -> Vec<Row> {
-    // Not `from_lines`, to which a stray CR is the end of a line.
+    // Not `TextDiff::from_lines`, to which a stray CR is the end of a line.
     let [old, new] = [expected, actual]
         .map(|window| window.text.split_inclusive('\n').take(20).collect::<Vec<_>>());
-    let diff = TextDiff::from_slices(&old, &new);
+    // Diffed apart, so that a wrong line is never paired with a later one that happens to equal it.
+    let same_end =
+        old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+    let (old, new) = (old.split_at(old.len() - same_end), new.split_at(new.len() - same_end));
+    let diffs = [TextDiff::from_slices(old.0, new.0), TextDiff::from_slices(old.1, new.1)];
+
     let width = expected.line.max(actual.line).saturating_add(4).to_string().len();
-    let rows = diff.iter_all_inline_changes().map(|change| {
-        let (side, sign, window, index) = match change.tag() {
-            ChangeTag::Equal => (Side::Neither, ' ', actual, change.new_index()),
-            ChangeTag::Delete => (Side::Expected, '-', expected, change.old_index()),
-            ChangeTag::Insert => (Side::Actual, '+', actual, change.new_index()),
+    let (mut in_expected, mut in_actual) = (expected.line, actual.line);
+    let rows = diffs.iter().flat_map(TextDiff::iter_all_inline_changes).map(|change| {
+        let (side, sign, number) = match change.tag() {
+            ChangeTag::Equal => (Side::Neither, ' ', in_actual),
+            ChangeTag::Delete => (Side::Expected, '-', in_expected),
+            ChangeTag::Insert => (Side::Actual, '+', in_actual),
         };
-        let nothing_marked =
-            side != Side::Neither && change.iter_strings_lossy().all(|(marked, _)| !marked);
-        let pieces = change.iter_strings_lossy().map(|(marked, piece)| {
-            let shown = text::printable(piece.trim_end_matches('\n'));
-            let hides_spaces =
-                marked || (nothing_marked && (shown.trim() != shown || shown.contains("  ")));
-            (marked, if hides_spaces { shown.replace(' ', "·") } else { shown })
-        });
-        let mut pieces: Vec<_> = pieces.collect();
-        if side != Side::Neither && change.missing_newline() {
-            pieces.push((false, " (no newline at the end)".into()));
-        }
-        let number = window.line.saturating_add(index.unwrap_or(0));
-        Row { side, margin: format!("{number:>width$} {sign} "), pieces }
+        in_expected = in_expected.saturating_add(usize::from(side != Side::Actual));
+        in_actual = in_actual.saturating_add(usize::from(side != Side::Expected));
+        Row { side, margin: format!("{number:>width$} {sign} "), pieces: pieces(&change) }
     });
     rows.collect()
+}
+
+fn pieces(change: &InlineChange<str>) -> Vec<(bool, String)> {
+    let differs = change.tag() != ChangeTag::Equal;
+    let wholly = differs && change.iter_strings_lossy().all(|(marked, _)| !marked);
+    let pieces = change.iter_strings_lossy().map(|(marked, piece)| {
+        let shown = text::printable(piece.trim_end_matches('\n'));
+        let hides_spaces = marked || (wholly && (shown.trim() != shown || shown.contains("  ")));
+        (marked, if hides_spaces { shown.replace(' ', "·") } else { shown })
+    });
+    let unfinished =
+        (differs && change.missing_newline()).then(|| (false, " (no newline at the end)".into()));
+    pieces.chain(unfinished).collect()
 }

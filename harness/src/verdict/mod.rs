@@ -113,7 +113,7 @@ pub fn fault(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
         }
         Some(Stop::Output) => (Verdict::OutputLimit, format!("printed more than {output}")),
         Some(Stop::Files) => {
-            (Verdict::OutputLimit, format!("wrote too many files, or more than {output} of them"))
+            (Verdict::OutputLimit, format!("its files are over {output}, too many, or unreadable"))
         }
         Some(Stop::Tasks) => {
             (Verdict::RuntimeError, format!("started more than {tasks} processes and threads"))

@@ -1,0 +1,241 @@
+//! `import`, on small packages made here.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::symlink;
+
+use zip::write::SimpleFileOptions;
+
+use crate::folder::{Folder, each, source_of};
+
+const SUM: &str = "print(sum(map(int, input().split())))";
+
+fn practice_folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("judge.toml", "# My notes.\n[defaults]\ntime-limit = '9s' # roomy\n");
+    folder
+}
+
+fn kattis(metadata: &str) -> Folder {
+    let folder = practice_folder();
+    folder
+        .write("adding/problem.yaml", metadata)
+        .write("adding/submissions/accepted/sum.c", source_of("sum.c"));
+    for (name, input, answer) in
+        [("sample/1", "1 2\n", "3\n"), ("secret/10", "2 2\n", "4\n"), ("secret/9", "5 5\n", "10\n")]
+    {
+        folder
+            .write(&format!("adding/data/{name}.in"), input)
+            .write(&format!("adding/data/{name}.ans"), answer);
+    }
+    folder
+}
+
+/// An entry whose text starts with `->` is a link.
+fn zip(folder: &Folder, name: &str, entries: &[(&str, &str)]) {
+    let mut archive = zip::ZipWriter::new(fs::File::create(folder.path(name)).unwrap());
+    for (path, text) in entries {
+        match text.strip_prefix("->") {
+            Some(target) => {
+                archive.add_symlink(*path, target, SimpleFileOptions::default()).unwrap()
+            }
+            None => {
+                archive.start_file(*path, SimpleFileOptions::default()).unwrap();
+                archive.write_all(text.as_bytes()).unwrap();
+            }
+        }
+    }
+    archive.finish().unwrap();
+}
+
+#[track_caller]
+fn assert_refused(folder: &Folder, path: &str, reason: &str) {
+    let before = (folder.listing(), folder.read("judge.toml"));
+    folder.harness(&format!("import {path}")).expect(2, &[reason]);
+    assert_eq!((folder.listing(), folder.read("judge.toml")), before);
+}
+
+#[test]
+fn a_zip_of_cases_is_added_once_and_comments_are_kept() {
+    let folder = practice_folder();
+    let before = folder.read("judge.toml");
+    zip(
+        &folder,
+        "Two Sum.zip",
+        &[("t/in/a.txt", "1 2\r\n"), ("t\\out\\a.txt", "3\r\n"), ("__MACOSX/t/._a.out", "")],
+    );
+    folder
+        .write("a.py", SUM)
+        .harness("import 'Two Sum.zip'")
+        .expect(0, &["imported two-sum: 1 case"]);
+    assert!(folder.read("judge.toml").starts_with(&before));
+    assert_eq!(folder.verdicts("run two-sum --solution a.py"), "AC");
+    assert_refused(&folder, "'Two Sum.zip'", "--name");
+}
+
+#[test]
+fn a_legacy_kattis_package_verifies() {
+    let folder =
+        kattis("name: Adding\nvalidator_flags: float_tolerance 0.01\nlimits:\n  memory: 100\n");
+    folder.write(
+        "adding/input_format_validators/v.py",
+        "import sys; sys.exit(42 if len(input().split()) == 2 else 43)",
+    );
+    folder.write("adding/submissions/accepted/nearly/main.py", "import helper").write(
+        "adding/submissions/accepted/nearly/helper.py",
+        "print(sum(map(int, input().split())) + 0.001)",
+    );
+    folder
+        .write("adding/submissions/accepted/sum.cobol", "")
+        .write("adding/submissions/wrong_answer/three.py", "print(3)");
+    folder.write("adding/submissions/run_time_error/crash.py", "1 / 0");
+    symlink("../sample/1.in", folder.path("adding/data/secret/again.in")).unwrap();
+    symlink("../sample/1.ans", folder.path("adding/data/secret/again.ans")).unwrap();
+    let notes = [
+        "4 cases, 4 solutions, 1 validator",
+        "left out submissions/accepted/sum.cobol",
+        "5 times the slowest",
+    ];
+    folder.harness("import adding").expect(0, &notes);
+
+    fs::remove_dir_all(folder.path("adding")).unwrap();
+    let result =
+        folder.harness("verify --json -").expect(0, &["adding: Adding", "of 100 MiB"]).json();
+    assert_eq!(each(&result["runs"], "verdict"), ["AC", "AC", "AC", "AC", "RE", "WA"]);
+    assert_eq!(
+        each(&result["runs"][0]["cases"], "name"),
+        ["sample/1", "secret/10", "secret/9", "secret/again"]
+    );
+}
+
+#[test]
+fn a_2025_09_package_keeps_its_validator_arguments_constants_and_rules() {
+    let folder = kattis(
+        "problem_format_version: 2025-09\nname: {en: Adding}\nlimits: {time_limit: 7.5}\nconstants: {accept: 42}",
+    );
+    let validator = "import sys\nsys.exit({{accept}} if abs(int(input()) - int(open(sys.argv[2]).read())) <= int(sys.argv[4]) else 43)";
+    folder.write("adding/output_validator/check.py", validator);
+    for group in ["sample", "secret"] {
+        folder
+            .write(&format!("adding/data/{group}/test_group.yaml"), "output_validator_args: ['1']");
+    }
+    folder.write(
+        "adding/submissions/submissions.yaml",
+        "'odd/{four,five}.py':\n  permitted: [AC, WA]\n  required: [WA]",
+    );
+    folder.write("adding/submissions/odd/four.py", "print(4)");
+    folder.harness("import adding").expect(0, &[]);
+    assert_eq!(folder.verdicts("verify"), "AC AC AC; AC AC AC; AC AC WA");
+    folder.harness("verify").expect(0, &["of 7.5 s", "as expected"]);
+}
+
+#[test]
+fn an_interactive_kattis_package_verifies() {
+    let folder = kattis("validation: custom interactive");
+    fs::remove_dir_all(folder.path("adding/submissions")).unwrap();
+    folder.write("adding/output_validators/guess/main.c", source_of("guessing_interactor.c"));
+    folder.write("adding/submissions/accepted/halving.c", source_of("guesses_by_halving.c"));
+    folder.write(
+        "adding/submissions/wrong_answer/stubborn.py",
+        "for _ in range(9): print(100, flush=True)",
+    );
+    folder.harness("import adding --name guess").expect(0, &[]);
+    assert_eq!(folder.verdicts("verify guess"), "AC AC AC; AC AC AC; WA WA WA");
+}
+
+#[test]
+fn a_polygon_package_verifies_if_it_is_a_full_one() {
+    let xml = r#"<problem short-name="adding"><names><name language="english" value="Adding"/></names>
+        <judging input-file="" output-file=""><testset name="tests"><time-limit>7500</time-limit>
+        <memory-limit>134217728</memory-limit><test-count>1</test-count><input-path-pattern>tests/%02d</input-path-pattern>
+        <answer-path-pattern>tests/%02d.a</answer-path-pattern><tests><test/></tests></testset></judging>
+        <files><resources><file path="files/jury.h"/></resources></files>
+        <assets><checker><source path="check.c"/></checker><solutions>
+        <solution tag="main"><source path="solutions/sum.py"/></solution>
+        <solution tag="wrong-answer"><source path="solutions/zero.py"/></solution></solutions></assets></problem>"#;
+    let checker = "#include \"jury.h\"\nint main(int n, char **paths) { return first(paths[2]) != first(paths[3]); }";
+    let header = "#include <stdio.h>\nint first(char *path) { return fgetc(fopen(path, \"r\")); }";
+    let folder = practice_folder();
+    let pack = |xml: &str| {
+        let programs = [
+            ("check.c", checker),
+            ("files/jury.h", header),
+            ("solutions/sum.py", SUM),
+            ("solutions/zero.py", "print(0)"),
+        ];
+        zip(
+            &folder,
+            "p.zip",
+            &[
+                &[("problem.xml", xml), ("tests/01", "1 2\r\n"), ("tests/01.a", "3\r\n")][..],
+                &programs,
+            ]
+            .concat(),
+        );
+    };
+    for (from, to, reason) in [
+        ("count>1<", "count>2<", "download the full package"),
+        ("<test/>", "<test points=\"5\"/>", "scoring"),
+        ("input-file=\"\"", "input-file=\"a.in\"", "named input and output files"),
+        ("check.c", "../../judge.toml", "outside the package"),
+    ] {
+        pack(&xml.replace(from, to).replace("../../", &folder.path("").display().to_string()));
+        assert_refused(&folder, "p.zip", reason);
+    }
+    pack(xml);
+    folder.harness("import p.zip").expect(0, &["imported adding"]);
+    folder.harness("verify").expect(0, &["of 7.5 s", "of 128 MiB", "zero.py: 1 case, as expected"]);
+}
+
+#[test]
+fn what_is_not_supported_is_named_and_nothing_is_added() {
+    assert_refused(&kattis("type: scoring"), "adding", "scoring and subtasks");
+    assert_refused(
+        &kattis("problem_format_version: 2025-09\ntype: [multi-pass]"),
+        "adding",
+        "multi-pass",
+    );
+    assert_refused(&kattis("limits:\n  memory: lots"), "adding", "problem.yaml");
+    assert_refused(
+        kattis("validation: custom").write("adding/output_validators/v.cobol", ""),
+        "adding",
+        "v.cobol",
+    );
+    assert_refused(
+        kattis("")
+            .write("adding/data/secret/testdata.yaml", "output_validator_flags: case_sensitive"),
+        "adding",
+        "differ between cases",
+    );
+}
+
+#[test]
+fn nothing_gets_out_of_an_archive_or_in_through_a_link() {
+    let folder = kattis("");
+    let secret = folder.write("secret/1.in", "private").path("secret");
+    let link = format!("->{}", secret.display());
+    for (entries, reason) in [
+        (&[("1.in", ""), ("../../escaped.in", "")][..], "would land outside"),
+        (&[("door", &*link), ("door/planted.in", "")], "has the name of another entry"),
+        (&[("1.in", ""), ("door", &link)], "leads outside"),
+        (&[("1.in", &format!("{link}/1.in"))], "leads outside"),
+    ] {
+        zip(&folder, "bad.zip", entries);
+        assert_refused(&folder, "bad.zip", reason);
+    }
+    symlink(secret.join("1.in"), folder.path("adding/data/secret/stolen.in")).unwrap();
+    assert_refused(&folder, "adding", "stolen.in leads outside the package");
+    assert_refused(&folder, "judge.toml", "only a folder or a zip archive");
+}
+
+#[test]
+fn an_archive_that_would_unpack_past_the_limit_is_refused() {
+    let folder = practice_folder();
+    zip(&folder, "bomb.zip", &[("1.in", ""), ("2.in", "")]);
+    let mut bytes = fs::read(folder.path("bomb.zip")).unwrap();
+    // Each record of the central directory has its unpacked size 24 bytes in.
+    for record in memchr::memmem::find_iter(&bytes.clone(), b"PK\x01\x02") {
+        bytes[record + 24..][..4].copy_from_slice(&(3u32 << 30).to_le_bytes());
+    }
+    assert_refused(folder.write("bomb.zip", bytes), "bomb.zip", "more than the limit of 4096 MiB");
+}

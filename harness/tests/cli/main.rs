@@ -1,0 +1,18 @@
+//! Tests through the real binary, with real programs.
+
+mod building;
+mod cases;
+mod checking;
+mod cleanup;
+mod configuration;
+mod folder;
+mod importing;
+mod interaction;
+mod listening;
+mod practice;
+mod reports;
+mod repository;
+mod running;
+mod sandbox;
+mod stress;
+mod watching;

@@ -1,0 +1,86 @@
+//! `init`, `new` and `add`.
+
+use crate::folder::{Folder, Output};
+
+fn add(folder: &Folder, arguments: &str, input: &str) -> Output {
+    Output::of(&mut folder.command(&format!("add {arguments}")), input)
+}
+
+#[test]
+fn a_new_problem_runs_at_once_in_every_language() {
+    let folder = Folder::new();
+    folder.harness("init --language py").expect(0, &["created judge.toml"]);
+    folder.harness("init").expect(2, &["exists already"]);
+    folder.write("seven", "7\n").harness("new usual").expect(0, &["solutions/usual.py"]);
+    add(&folder, "usual --answer seven", "7\n").expect(0, &["no reference has checked"]);
+    for language in ["rust", "c", "cpp", "java", "javascript"] {
+        folder
+            .harness(&format!("new {language} --language {language} --time-limit 20s"))
+            .expect(0, &[]);
+        add(&folder, &format!("{language} --input seven --answer seven"), "").expect(0, &[]);
+    }
+    assert_eq!(folder.verdicts(""), ["AC"; 6].join("; "));
+}
+
+#[test]
+fn new_uses_the_users_template_and_overwrites_nothing() {
+    let folder = Folder::new();
+    folder
+        .write("judge.toml", "# mine\n")
+        .write("template.c", "// my template\n")
+        .write("solutions/kept.c", "// my work\n");
+    folder.harness("new fresh --language c").expect(0, &[]);
+    folder.harness("new kept --language c").expect(0, &[]);
+    assert_eq!(
+        [folder.read("solutions/fresh.c"), folder.read("solutions/kept.c")],
+        ["// my template\n", "// my work\n"]
+    );
+    assert!(folder.read("judge.toml").starts_with("# mine\n"));
+    folder.harness("new fresh").expect(2, &["already has fresh"]);
+    folder.harness("new ../outside").expect(2, &["cannot be a name"]);
+    folder.harness("new other --language cobol").expect(2, &["unknown language", "python"]);
+}
+
+#[test]
+fn a_rust_solution_becomes_a_binary_where_solutions_is_a_package() {
+    let folder = Folder::new();
+    folder.write("judge.toml", "").write(
+        "solutions/Cargo.toml",
+        "[package]\nname = 'solutions'\nedition = '2024'\n[workspace]",
+    );
+    folder.harness("new 'Two Sum'").expect(0, &["solutions/src/bin/two_sum.rs"]);
+    assert_eq!(folder.case("cases/Two Sum/1", "7\n", "7\n").verdicts(""), "AC");
+}
+
+#[test]
+fn add_records_only_what_the_jury_vouches_for() {
+    let folder = Folder::with_sum(
+        "references = ['sum.c']\nvalidator = 'valid.py'\ngenerator = 'generate.py'",
+    );
+    folder.write(
+        "valid.py",
+        "import sys; len(input().split()) == 2 or sys.exit('two numbers are needed')",
+    );
+    folder.write("generate.py", "import sys; print(*sys.argv[1:])").write("nine", "9\r\n");
+    add(&folder, "sum", "20 22\r\n").expect(0, &["added cases/sum/case-1.in"]);
+    add(&folder, "sum made --seed 5 --size 6", "").expect(0, &[]);
+    add(&folder, "sum group/given --answer nine", "4 5").expect(0, &[]);
+    let stored = ["case-1.in", "case-1.out", "made.in", "made.out", "group/given.out"]
+        .map(|name| folder.read(&format!("cases/sum/{name}")));
+    assert_eq!(stored, ["20 22\n", "42\n", "5 6\n", "11\n", "9\n"]);
+
+    let before = folder.listing();
+    add(&folder, "sum", "1 2 3\n").expect(1, &["the input is invalid: two numbers are needed"]);
+    add(&folder, "sum", "1 2").expect(1, &["a duplicate of cases/sum/1.in"]);
+    add(&folder, "sum --answer nine", "4 4\n").expect(1, &["the given answer is refused", "sum.c"]);
+    add(&folder, "sum made", "7 7\n").expect(2, &["made.in exists already"]);
+    add(&folder, "sum ../escape", "7 7\n").expect(2, &["cannot be a name"]);
+    assert_eq!(folder.listing(), before);
+}
+
+#[test]
+fn add_does_not_pass_the_solutions_output_off_as_an_answer() {
+    let folder = Folder::with_sum("");
+    add(&folder, "sum open", "7 7\n").expect(0, &["with no answer"]);
+    assert_eq!(folder.verdicts(""), "AC AC UNCHECKED");
+}

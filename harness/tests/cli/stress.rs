@@ -1,0 +1,101 @@
+//! `stress`, on planted bugs whose smallest failing inputs are known.
+
+use crate::folder::{Folder, source_of};
+
+const STRESS: &str =
+    "stress --generator generator.c --reference reference.c --solution attempt.c --seed 1";
+
+/// A folder with the programs of one problem in tests/programs/planted, and one of its bugs on.
+fn planted(problem: &str, bug: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("roles.h", source_of("planted/roles.h"));
+    for (file, switch) in [
+        ("generator", "GENERATOR"),
+        ("validator", "VALIDATOR"),
+        ("reference", "RIGHT"),
+        ("attempt", bug),
+    ] {
+        folder.write(
+            &format!("{file}.c"),
+            format!("#define {switch}\n{}", source_of(&format!("planted/{problem}.c"))),
+        );
+    }
+    folder
+}
+
+#[track_caller]
+fn shrinks_to_within_twice(problem: &str, bug: &str, verdict: &str, smallest: &str) {
+    let folder = planted(problem, bug);
+    folder
+        .harness(&format!("{STRESS} --validator validator.c --for 100s"))
+        .expect(1, &[verdict, "saved as stress-cases/stress-1.in"]);
+    let found = folder.read("stress-cases/stress-1.in");
+    assert!(found.len() <= 2 * smallest.len(), "{found}");
+    folder.write("stress-cases/smallest.in", smallest);
+    folder.write("judge.toml", "[problems.stress-cases]\nreferences = ['reference.c']\nvalidator = 'validator.c'\nsolution = 'attempt.c'");
+    assert_eq!(
+        folder.verdicts("verify stress-cases --cases stress-cases"),
+        format!("AC AC; AC AC; {verdict} {verdict}")
+    );
+}
+
+#[test]
+fn an_overflow_in_an_array() {
+    shrinks_to_within_twice("array", "OVERFLOW", "WA", "3\n999999999 999999999 999999999\n");
+}
+
+#[test]
+fn duplicates_in_an_array() {
+    shrinks_to_within_twice("array", "DUPLICATES", "WA", "2\n1 1\n");
+}
+
+#[test]
+fn an_off_by_one_in_a_string() {
+    shrinks_to_within_twice("string", "OFF_BY_ONE", "WA", "1\na\n");
+}
+
+#[test]
+fn a_wrong_greedy_choice_in_a_graph() {
+    shrinks_to_within_twice("graph", "GREEDY", "WA", "3 3\n1 2 2\n2 3 1\n1 3 2\n");
+}
+
+#[test]
+fn a_crash_in_a_graph() {
+    shrinks_to_within_twice("graph", "CRASH", "RE", "5 4\n1 2 1\n1 3 1\n1 4 1\n1 5 1\n");
+}
+
+#[test]
+fn the_printed_command_replays_the_failure_and_a_right_solution_passes() {
+    let folder = planted("array", "OVERFLOW");
+    let first = folder.harness(STRESS);
+    first.expect(1, &["answer:", "output:", "with a validator"]);
+    let replay =
+        first.stdout.lines().find_map(|line| line.strip_prefix("replay: harness ")).unwrap();
+    folder.harness(replay).expect(1, &["WA attempt.c"]);
+    folder
+        .write("attempt.c", folder.read("reference.c"))
+        .harness(&format!("{STRESS} --for 200ms"))
+        .expect(0, &["no failure in"]);
+}
+
+#[test]
+fn a_fault_of_the_generator_or_the_reference_is_reported_as_theirs() {
+    let stress = format!("{STRESS} --validator validator.c");
+    for (file, program, blame) in [
+        ("generator.c", "aborts.c", "the generator generator.c failed on seed 1, size 1"),
+        (
+            "generator.c",
+            "never_reads_its_input.c",
+            "the generator generator.c made an invalid input",
+        ),
+        ("reference.c", "aborts.c", "the reference reference.c failed: killed by SIGABRT"),
+    ] {
+        let folder = planted("array", "OVERFLOW");
+        folder
+            .program("bounds.h")
+            .write(file, source_of(program))
+            .harness(&stress)
+            .expect(2, &[blame]);
+        assert!(!folder.path("stress-cases").exists());
+    }
+}

@@ -1,0 +1,60 @@
+//! `watch`.
+
+use std::fs;
+
+use rustix::process::Signal;
+
+use crate::folder::{Folder, source_of};
+
+const IDLE: &str = "watching for changes";
+
+/// As editors do: write another file, and rename it over the old one.
+fn save(folder: &Folder, name: &str, text: &str) {
+    fs::rename(folder.write(".draft", text).path(".draft"), folder.path(name)).unwrap();
+}
+
+#[test]
+fn each_save_judges_the_problem_that_it_affects_and_no_other() {
+    let folder = Folder::with_sum("[problems.other]\nsolution = 'other.c'");
+    folder.write("other.c", source_of("sum.c")).case("cases/other/1", "1\n", "1\n");
+    let mut watch = folder.start("watch");
+    assert!(watch.until(IDLE).contains("2 problems, 3 cases judged: all accepted"));
+    // Had a round set off another, that would be the next one read here.
+    let after = |name: &str, text: &str, phrases: &[&str]| {
+        save(&folder, name, text);
+        let round = watch.until(IDLE);
+        assert!(
+            round.contains("1 problem, ") && phrases.iter().all(|phrase| round.contains(phrase)),
+            "{name}: {round}"
+        );
+        round
+    };
+
+    after(
+        "sum.c",
+        "#include \"value.h\"\nint puts(const char *); int main(void) { puts(VALUE); }",
+        &["CE", "value.h"],
+    );
+    after("value.h", "#define VALUE \"3\"", &["AC    1", "WA    2"]);
+    let round = after("value.h", "#define VALUE \"10\"", &["WA    1", "AC    2"]);
+    assert!(round.find("AC    2") < round.find("WA    1"), "the last failure comes first: {round}");
+    folder.write("notes.txt", "").write("cases/sum/.1.in.swp", "");
+    after("cases/other/2.in", "5\n", &["unchecked 2"]);
+
+    let settings = folder.read("judge.toml");
+    save(&folder, "judge.toml", &format!("{settings}time-limt = '7s'"));
+    watch.until("did you mean `time-limit`?");
+    after("judge.toml", &format!("{settings}time-limit = '7s'"), &["other.c", "of 7 s"]);
+    assert_eq!(watch.stop(Signal::INT), Some(130));
+}
+
+#[test]
+fn a_save_cancels_the_run_that_it_makes_out_of_date() {
+    let folder = Folder::with_sum("time-limit = '25s'");
+    folder.write("sum.c", source_of("sleeps_for_ever.c"));
+    let watch = folder.start("watch");
+    folder.wait_for_a_solution_to_run();
+    save(&folder, "sum.c", &source_of("sum.c"));
+    let printed = watch.until(IDLE);
+    assert!(printed.contains("all accepted") && !printed.contains("TLE"), "{printed}");
+}

@@ -1,0 +1,3 @@
+#include "bounds.h"
+
+int main(void) { abort(); }

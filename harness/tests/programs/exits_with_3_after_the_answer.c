@@ -1,0 +1,6 @@
+#include "bounds.h"
+
+int main(void) {
+    puts("ok");
+    return 3;
+}

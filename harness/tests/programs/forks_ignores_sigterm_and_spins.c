@@ -1,0 +1,8 @@
+#include "bounds.h"
+
+int main(void) {
+    signal(SIGTERM, SIG_IGN);
+    if (fork() == 0) setsid();
+    fork();
+    spin();
+}

@@ -1,0 +1,8 @@
+#include "bounds.h"
+
+int main(void) {
+    puts("50\n101");
+    fflush(stdout);
+    while (getchar() != EOF) {}
+    abort();
+}

@@ -1,0 +1,7 @@
+#include "bounds.h"
+
+int main(void) {
+    puts("wrong");
+    fflush(stdout);
+    spin();
+}

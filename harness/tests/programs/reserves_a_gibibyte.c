@@ -1,0 +1,6 @@
+#include "bounds.h"
+
+int main(void) {
+    touch(1024L * MIB, MIB);
+    puts("ok");
+}

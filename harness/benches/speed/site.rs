@@ -121,10 +121,12 @@ pub fn median(mut times: Vec<Duration>) -> Duration {
 /// The median time of each rival. After a warm-up they take turns, and the quick ones take more.
 pub fn race(rivals: &mut [&mut dyn FnMut() -> Duration]) -> Vec<Duration> {
     const ROUNDS: usize = 5;
+    const ENOUGH: Duration = Duration::from_secs(30);
     const TURN: Duration = Duration::from_millis(300);
     let mut times: Vec<Vec<Duration>> =
         rivals.iter_mut().map(|rival| (rival(), Vec::new()).1).collect();
-    for _ in 0..ROUNDS {
+    let started = Instant::now();
+    for _ in (0..ROUNDS).take_while(|_| started.elapsed() < ENOUGH) {
         for (rival, times) in rivals.iter_mut().zip(&mut times) {
             let started = Instant::now();
             while started.elapsed() < TURN {

@@ -36,11 +36,12 @@ pub struct CaseData {
 
 impl CaseData {
     pub fn open(case: &Case, problem: &Problem) -> Result<CaseData> {
-        let open = |path: &PathBuf| prepared(Blob::open(path)?, problem);
-        Ok(CaseData {
-            input: open(&case.input)?,
-            answer: case.answer.as_ref().map(open).transpose()?,
-        })
+        let mut answer = case.answer.as_deref().map(Blob::open).transpose()?;
+        // The built-in comparison tidies an answer itself, and only if the output differs from it.
+        if problem.checker.is_some() || problem.interactor.is_some() {
+            answer = answer.map(|answer| prepared(answer, problem)).transpose()?;
+        }
+        Ok(CaseData { input: prepared(Blob::open(&case.input)?, problem)?, answer })
     }
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 
 use self::protocol::{KATTIS_NOTE, Task};
 use crate::build::Program;
+use crate::catalog;
 use crate::compare::Diff;
 use crate::config::{Problem, Protocol};
 use crate::exec::{Blob, Dialogue, Invocation, Pool, Usage};
@@ -31,7 +32,11 @@ pub struct Interaction {
 
 impl Jury<'_> {
     pub fn compare(&self, output: &Blob, answer: &Blob) -> Result<(Ruling, Option<Diff>)> {
-        let rule = &self.problem.comparison;
+        if output.same_bytes(answer)? {
+            return Ok((Ruling::accepted(), None));
+        }
+        let (rule, answer) =
+            (&self.problem.comparison, catalog::prepared(answer.try_clone()?, self.problem)?);
         let (expected, actual) = (answer.contents()?, output.contents()?);
         let Some(mismatch) = rule.first_mismatch(&expected, &actual) else {
             return Ok((Ruling::accepted(), None));

@@ -38,7 +38,9 @@ impl<'a> Cursor<'a> {
 
     fn take_while(&mut self, space: bool) -> &'a [u8] {
         let rest = self.rest();
-        let length = rest.iter().position(|&byte| is_space(byte) != space).unwrap_or(rest.len());
+        let sure = if space { 0 } else { surely_no_space(rest) };
+        let more = rest[sure..].iter().position(|&byte| is_space(byte) != space);
+        let length = more.map_or(rest.len(), |more| sure + more);
         self.at += length;
         &rest[..length]
     }
@@ -46,6 +48,21 @@ impl<'a> Cursor<'a> {
     fn gap_and_token(&mut self) -> (&'a [u8], &'a [u8]) {
         (self.take_while(true), self.take_while(false))
     }
+}
+
+/// How many bytes at the start are above the space character, looking at eight at a time.
+fn surely_no_space(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    let mut length = 0;
+    for word in bytes.as_chunks::<8>().0.iter().map(|word| u64::from_le_bytes(*word)) {
+        // The lowest byte that borrows in the subtraction is the first one below `!`.
+        let low = word.wrapping_sub(ONES * u64::from(b'!')) & !word & (ONES * 0x80);
+        if low != 0 {
+            return length + low.trailing_zeros() as usize / 8;
+        }
+        length += 8;
+    }
+    length
 }
 
 fn common_prefix(left: &[u8], right: &[u8]) -> usize {

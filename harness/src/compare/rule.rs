@@ -70,7 +70,7 @@ impl Comparison {
 }
 
 pub(super) fn number(token: &[u8]) -> Option<f64> {
-    str::from_utf8(token).ok()?.parse().ok().filter(|value: &f64| value.is_finite())
+    fast_float2::parse(token).ok().filter(|value: &f64| value.is_finite())
 }
 
 /// Whether an integer of any length is below zero, and its significant digits.

@@ -53,6 +53,10 @@ impl Blob {
         Ok(Blob { size: ByteSize(file.metadata()?.len()), file })
     }
 
+    pub fn try_clone(&self) -> io::Result<Blob> {
+        Ok(Blob { file: self.file.try_clone()?, size: self.size })
+    }
+
     pub fn size(&self) -> ByteSize {
         self.size
     }

@@ -14,6 +14,7 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
+use super::affinity::Core;
 use super::pool::Runner;
 use super::watchdog::{SAMPLE_PERIOD, poll_for};
 use super::{Invocation, Outcome, Pool, Stop, tree};
@@ -121,9 +122,12 @@ impl Pool {
 
         let (mut questions, solution_out, interactor_in) = Lane::new(Speaker::Solution)?;
         let (mut answers, interactor_out, solution_in) = Lane::new(Speaker::Interactor)?;
+        let claim = Core::claim();
+        let core = claim.as_ref();
         let mut jury =
-            Some(self.start(&interactor, interactor_in.as_fd(), interactor_out.as_fd())?);
-        let contestant = self.start(&solution, solution_in.as_fd(), solution_out.as_fd())?;
+            Some(self.start(&interactor, interactor_in.as_fd(), interactor_out.as_fd(), core)?);
+        let contestant = self.start(&solution, solution_in.as_fd(), solution_out.as_fd(), core)?;
+        let _tether = core.map(|core| core.tether(None));
         drop((solution_in, solution_out, interactor_in, interactor_out));
 
         let mut buffer = vec![0; 64 << 10];

@@ -12,6 +12,7 @@
 //! that the program starts can leave its tree, and the socket is its lifeline: when the harness
 //! goes, however it goes, the supervisor kills its program and cleans up.
 
+mod affinity;
 mod blob;
 mod cancel;
 mod channel;

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rustix::process::Pid;
 use serde::de::DeserializeOwned;
 
+use super::affinity::{Core, Tether};
 use super::channel::Channel;
 use super::supervisor::{Greeting, Reply, Request, Setup};
 use super::watchdog::Finished;
@@ -21,6 +22,8 @@ pub struct Pool {
     sandbox: Option<Sandbox>,
     cancel: Arc<Cancel>,
     temporary: PathBuf,
+    /// Supervisors whose greeting has not been read.
+    ordered: Mutex<Vec<(Scratch, Channel)>>,
     resting: Mutex<Vec<Runner>>,
     gaps: OnceLock<Vec<String>>,
 }
@@ -29,7 +32,17 @@ impl Pool {
     pub fn new(sandbox: Option<Sandbox>, cancel: Arc<Cancel>) -> Result<Pool> {
         let temporary = std::path::absolute(env::temp_dir())?;
         Scratch::sweep(&temporary);
-        Ok(Pool { sandbox, cancel, temporary, resting: Mutex::default(), gaps: OnceLock::new() })
+        let (ordered, resting, gaps) = Default::default();
+        Ok(Pool { sandbox, cancel, temporary, ordered, resting, gaps })
+    }
+
+    /// Has some supervisors set themselves up while the caller does other things.
+    pub fn warm_up(&self, count: usize) {
+        // A failure comes again, and is reported, when one is needed.
+        self.ordered
+            .lock()
+            .unwrap()
+            .extend((0..count).flat_map(|_| self.order(self.sandbox.as_ref())));
     }
 
     pub fn cancel(&self) -> &Cancel {
@@ -45,7 +58,7 @@ impl Pool {
     /// Runs a program on `input`, and returns how it went and what it printed.
     pub fn run(&self, invocation: &Invocation, input: &Blob) -> Result<(Outcome, Blob)> {
         let output = Blob::writable()?;
-        let runner = self.start(invocation, input.reader()?.as_fd(), output.as_fd())?;
+        let runner = self.start(invocation, input.reader()?.as_fd(), output.as_fd(), None)?;
         Ok((self.finish(runner, invocation)?, output.finished()?))
     }
 
@@ -54,19 +67,21 @@ impl Pool {
         invocation: &Invocation,
         stdin: BorrowedFd,
         stdout: BorrowedFd,
+        core: Option<&Core>,
     ) -> Result<Runner> {
         self.cancel.check()?;
         let mut command = invocation.command.clone();
         command.words.extend_from_slice(&invocation.arguments);
-        let runner =
+        let mut runner =
             self.lease(self.sandbox.as_ref().filter(|_| command.unconfined_in.is_none()))?;
+        runner.tether = core.map(|core| core.tether(Some(runner.pid)));
         let attachments = invocation.attachments.iter().map(AsFd::as_fd);
         let files: Vec<_> = [stdin, stdout].into_iter().chain(attachments).collect();
         runner.channel.send(&Request::Run(command, invocation.limits), &files).context(LOST)?;
         Ok(runner)
     }
 
-    pub(super) fn finish(&self, runner: Runner, invocation: &Invocation) -> Result<Outcome> {
+    pub(super) fn finish(&self, mut runner: Runner, invocation: &Invocation) -> Result<Outcome> {
         let Finished { mut outcome, left_files } = receive(&runner.channel)?;
         self.cancel.check()?;
         let scratch = &runner.scratch;
@@ -85,8 +100,18 @@ impl Pool {
                 .clear()
                 .with_context(|| format!("cannot empty {}", scratch.path().display()))?;
         }
+        runner.tether = None;
         self.resting.lock().unwrap().push(runner);
         Ok(outcome)
+    }
+
+    fn order(&self, sandbox: Option<&Sandbox>) -> Result<(Scratch, Channel)> {
+        let channel = nursery::order_supervisor().context("cannot start a supervisor")?;
+        let scratch = Scratch::new_in(&self.temporary)
+            .context("cannot make a scratch folder: free some space, or set TMPDIR")?;
+        let setup = Setup { scratch: scratch.path().into(), sandbox: sandbox.cloned() };
+        channel.send(&setup, &self.cancel.alarms()).context(LOST)?;
+        Ok((scratch, channel))
     }
 
     fn lease(&self, sandbox: Option<&Sandbox>) -> Result<Runner> {
@@ -97,16 +122,20 @@ impl Pool {
         }
         drop(resting);
 
-        let channel = nursery::order_supervisor().context("cannot start a supervisor")?;
-        let scratch = Scratch::new_in(&self.temporary)
-            .context("cannot make a scratch folder: free some space, or set TMPDIR")?;
-        let setup = Setup { scratch: scratch.path().into(), sandbox: sandbox.cloned() };
-        channel.send(&setup, &self.cancel.alarms()).context(LOST)?;
+        let ordered =
+            (sandboxed == self.sandbox.is_some()).then(|| self.ordered.lock().unwrap().pop());
+        let (scratch, channel) = ordered.flatten().map_or_else(|| self.order(sandbox), Ok)?;
         let Greeting { pid, gaps } = receive(&channel)?;
         if sandboxed {
             self.gaps.get_or_init(|| gaps);
         }
-        Ok(Runner { scratch, channel, pid: Pid::from_raw(pid).context(LOST)?, sandboxed })
+        Ok(Runner {
+            tether: None,
+            scratch,
+            channel,
+            pid: Pid::from_raw(pid).context(LOST)?,
+            sandboxed,
+        })
     }
 }
 
@@ -128,6 +157,8 @@ fn end_of(mut file: File) -> Result<String> {
 
 /// One supervisor. Dropping this ends it, and its program if one is running.
 pub(super) struct Runner {
+    /// First, so that it is dropped while the supervisor still lives.
+    tether: Option<Tether>,
     scratch: Scratch,
     pub channel: Channel,
     pub pid: Pid,

@@ -98,7 +98,6 @@ impl<'a> Judge<'a> {
     fn check(&self, input: &Blob, output: &Blob, answer: &Blob) -> Result<(Ruling, Option<Diff>)> {
         match &self.checker {
             Some(checker) => Ok((self.jury.run_checker(checker, input, output, answer)?, None)),
-            None if output.same_bytes(answer)? => Ok((Ruling::accepted(), None)),
             None => self.jury.compare(output, answer),
         }
     }

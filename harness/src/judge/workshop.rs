@@ -40,6 +40,7 @@ impl Workshop {
         let jobs = options.jobs.unwrap_or_else(|| exec::jobs_that_fit(largest));
         let sandbox = (!options.unconfined).then(|| sandbox_for(config, problems));
         let pool = Arc::new(Pool::new(sandbox, cancel)?);
+        pool.warm_up(jobs.get().min(2));
         let builder = Builder::new(config.languages()?, pool.clone())?;
         let threads = ThreadPoolBuilder::new().num_threads(jobs.get()).build()?;
         Ok(Workshop { pool, builder, threads, profile: options.profile })

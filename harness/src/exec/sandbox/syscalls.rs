@@ -68,8 +68,7 @@ const NEW_NAMESPACES: c_int = CLONE_NEWUSER
 /// Confines this process and all that it starts. Installing a filter is slow, so the supervisor
 /// does it once and lives under it too.
 pub fn install_filter(group_key: u64) -> Result<()> {
-    let mut rules: BTreeMap<c_long, Vec<SeccompRule>> =
-        ALLOWED.iter().chain(ALLOWED_HERE).map(|&call| (call, Vec::new())).collect();
+    let mut rules: BTreeMap<c_long, Vec<SeccompRule>> = BTreeMap::new();
     let mut allow = |call, argument, width, test, value| -> Result<()> {
         let condition = SeccompCondition::new(argument, width, test, value)?;
         rules.entry(call).or_default().push(SeccompRule::new(vec![condition])?);
@@ -88,7 +87,40 @@ pub fn install_filter(group_key: u64) -> Result<()> {
     // the kernel ignores. The program has no key, so nothing that it starts can leave the group.
     allow(SYS_setpgid, 2, Qword, Eq, group_key)?;
 
-    let (denied, architecture) = (SeccompAction::Errno(ENOSYS as u32), std::env::consts::ARCH);
-    let filter = SeccompFilter::new(rules, denied, SeccompAction::Allow, architecture.try_into()?)?;
-    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+    let architecture = std::env::consts::ARCH.try_into()?;
+    let filter = SeccompFilter::new(rules, UNDECIDED, SeccompAction::Allow, architecture)?;
+    Ok(seccompiler::apply_filter(&with_plain_calls(filter.try_into()?))?)
+}
+
+/// Stands for "not one of the calls that have conditions" until [`with_plain_calls`] replaces it.
+const UNDECIDED: SeccompAction = SeccompAction::Trap;
+
+/// Appends a test of each range of allowed call numbers. seccompiler would spend five instructions
+/// on each call, and the kernel then takes longer to load the filter than to run three programs.
+fn with_plain_calls(mut program: BpfProgram) -> BpfProgram {
+    let step = |code: u32, k: u32, jt: u8, jf: u8| seccompiler::sock_filter {
+        code: code as u16,
+        jt,
+        jf,
+        k,
+    };
+    let finish = |action: SeccompAction| step(BPF_RET | BPF_K, action.into(), 0, 0);
+    for (to_the_end, instruction) in (0..).zip(program.iter_mut().rev()) {
+        if *instruction == finish(UNDECIDED) {
+            *instruction = step(BPF_JMP | BPF_JA, to_the_end, 0, 0);
+        }
+    }
+
+    let mut calls: Vec<u32> = ALLOWED.iter().chain(ALLOWED_HERE).map(|&call| call as u32).collect();
+    calls.sort_unstable();
+    let ranges: Vec<&[u32]> = calls.chunk_by(|a, b| a + 1 == *b).collect();
+    // The number of the call is the first field of `seccomp_data`.
+    program.push(step(BPF_LD | BPF_W | BPF_ABS, 0, 0, 0));
+    for (done, range) in ranges.iter().enumerate() {
+        let to_denial = u8::try_from(2 * (ranges.len() - done) - 1).expect("there are few ranges");
+        program.push(step(BPF_JMP | BPF_JGE | BPF_K, range[0], 0, to_denial));
+        program.push(step(BPF_JMP | BPF_JGT | BPF_K, range[range.len() - 1], 0, to_denial));
+    }
+    program.extend([SeccompAction::Errno(ENOSYS as u32), SeccompAction::Allow].map(finish));
+    program
 }

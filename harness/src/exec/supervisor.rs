@@ -16,10 +16,11 @@ use rustix::process::{Resource, Rlimit, getpid, getrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::channel::Channel;
+use super::footprint::Footprint;
 use super::sandbox::{Confinement, Sandbox};
 use super::sys::{self, Launch};
-use super::watchdog::{Finished, SAMPLE_PERIOD, Watchdog};
-use super::{Command, Limits, footprint};
+use super::watchdog::{Finished, Watchdog};
+use super::{Command, Limits};
 
 /// The first message to a supervisor. It comes with the alarms that cancel its programs.
 #[derive(Serialize, Deserialize)]
@@ -60,17 +61,14 @@ pub fn serve(socket: OwnedFd) {
     let mut supervisor = Supervisor { channel, alarms, scratch, confinement: None };
     let greeting = supervisor.set_up(sandbox);
     if greeting.is_ok() & supervisor.reply(greeting) {
-        // Setting up and sampling run code that starting a program does not need.
-        let mut has_grown = true;
+        let mut footprint = Footprint::default();
         while let Ok((request, files)) = supervisor.channel.receive() {
             if let Request::Run(command, limits) = request {
-                if has_grown {
-                    footprint::shed();
-                }
+                footprint.shed_if_grown();
                 let finished = supervisor.run(&command, limits, files);
-                has_grown =
-                    finished.as_ref().is_ok_and(|done| done.outcome.usage.wall >= SAMPLE_PERIOD);
+                let usage = finished.as_ref().map(|done| done.outcome.usage).unwrap_or_default();
                 supervisor.reply(finished);
+                footprint.note_run(&usage);
             }
         }
     }

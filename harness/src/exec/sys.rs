@@ -225,15 +225,10 @@ impl Code {
     /// every other piece splits the code into many small mappings.
     pub fn split(&self, piece: usize) {
         for range in &self.0 {
-            for start in range.clone().step_by(2 * piece) {
-                // SAFETY: this only leaves the pages out of core dumps, as a file's code is anyway.
-                unsafe {
-                    libc::madvise(
-                        start as *mut c_void,
-                        piece.min(range.end - start),
-                        libc::MADV_DONTDUMP,
-                    )
-                };
+            let marks = [libc::MADV_DONTDUMP, libc::MADV_DODUMP].into_iter().cycle();
+            for (start, mark) in range.clone().step_by(piece).zip(marks) {
+                // SAFETY: the mark only says whether the pages would go into a core dump.
+                unsafe { libc::madvise(start as *mut c_void, piece.min(range.end - start), mark) };
             }
         }
     }

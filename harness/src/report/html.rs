@@ -89,7 +89,12 @@ fn grid_row(problem: usize, series: usize, run: &Run, columns: &Columns) -> Mark
                 div {
                     code { (phrases::program(run)) }
                     @if run.role != Role::Validator { (plot::key(series)) }
-                    p { (phrases::tally(run)) @if let Some(extremes) = phrases::extremes(run) { " · " (extremes) } }
+                    p {
+                        (phrases::tally(run))
+                        @if let Some(slowest) = run.slowest().filter(|_| run.role != Role::Validator) {
+                            " · slowest " (Time(slowest.cpu)) " · peak " (run.peak_memory())
+                        }
+                    }
                 }
             }
             div .cells {

@@ -9,7 +9,9 @@ pub fn median(times: impl IntoIterator<Item = Duration>) -> Duration {
     let mut times: Vec<Duration> = times.into_iter().collect();
     times.sort_unstable();
     let middle = |index: usize| times.get(index / 2).copied().unwrap_or_default();
-    (middle(times.len().saturating_sub(1)) + middle(times.len())) / 2
+    let sum = middle(times.len().saturating_sub(1)) + middle(times.len());
+    // In whole microseconds, which is what a saved result keeps.
+    Duration::from_micros(sum.as_micros() as u64 / 2)
 }
 
 /// A solution's CPU time for an average case, over the rounds of a bench.

@@ -3,7 +3,7 @@
 use std::fs::Permissions;
 use std::io::{BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
@@ -11,6 +11,13 @@ use tempfile::NamedTempFile;
 /// The folder that holds `path`, which is `.` for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The path without links, whether or not the file itself exists just now.
+pub fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    let real = path.canonicalize().ok().or_else(in_real_folder);
+    real.or(std::path::absolute(path).ok()).unwrap_or(path.into())
 }
 
 /// A hidden file beside `path`, which is removed unless it is renamed.
@@ -32,15 +39,16 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Whether this is a pipe or a device, which is to be written to and never replaced.
 pub fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+    let is_descriptor = ["/dev/stderr", "/dev/fd", "/proc"].iter().any(|top| path.starts_with(top));
+    is_descriptor || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
 }
 
 /// Puts what `write` makes in place of the file at `path`, or of the one that it links to.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     if is_stream(path) {
-        return write(&mut BufWriter::new(fs_err::File::create(path)?));
+        return write(&mut BufWriter::new(fs_err::OpenOptions::new().append(true).open(path)?));
     }
-    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    let target = real_path(path);
     let mut draft = BufWriter::new(draft_for(&target)?);
     let written = write(&mut draft).and_then(|()| {
         let draft = draft.into_inner()?;

@@ -78,7 +78,7 @@ impl Builder {
 
         let mut values = Placeholders::default();
         let ask = command(values.expand("cargo metadata --no-deps --offline --format-version 1"))?;
-        let metadata = self.run_tool(ask, folder)?.map_err(BuildError::Rejected)?;
+        let metadata = self.run_tool(ask, folder)?.map_err(BuildError::Failed)?;
         let Metadata { packages, workspace_root } = serde_json::from_slice(&metadata)?;
         let is_ours = |target: &&Target| {
             target.kind == ["bin"] && target.src_path.canonicalize().is_ok_and(|path| path == main)
@@ -97,7 +97,14 @@ impl Builder {
         values.set("target", utf8(&target_folder)?);
         let line =
             language.build_command(profile).context("[languages.cargo] has no build command")?;
-        let messages = self.run_compiler(command(values.expand(line))?, &language.retry, folder)?;
+        let messages =
+            match self.run_compiler(command(values.expand(line))?, &language.retry, folder) {
+                // Such as a dependency that could not be fetched.
+                Err(BuildError::Rejected(said)) if !said.contains("could not compile") => {
+                    Err(BuildError::Failed(said))
+                }
+                other => other,
+            }?;
 
         let lines = messages.split(|&byte| byte == b'\n');
         let compiled: Vec<Compiled> =

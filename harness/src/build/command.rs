@@ -78,11 +78,15 @@ impl Builder {
 
         let mut named: Vec<PathBuf> = Vec::new();
         let is_tool = !words[0].contains('/') && which::which(&words[0]).is_ok();
-        for word in
-            words.iter_mut().skip(usize::from(is_tool)).filter(|word| Path::new(word).exists())
-        {
-            named.push(std::path::absolute(&word)?);
-            *word = utf8(&named[named.len() - 1])?;
+        let mut follows_an_option = false;
+        for word in &mut words[usize::from(is_tool)..] {
+            // A bare word such as `.` may only happen to name a folder.
+            let (path, is_meant) = (Path::new(word), follows_an_option || word.contains('/'));
+            follows_an_option = word.starts_with('-');
+            if path.is_file() || (is_meant && path.exists()) {
+                named.push(std::path::absolute(path)?);
+                *word = utf8(&named[named.len() - 1])?;
+            }
         }
 
         let name = Path::new(&words[0]).file_name().unwrap_or_default().to_string_lossy();

@@ -61,6 +61,7 @@ impl Builder {
         inputs.extend_from_slice(&read);
         inputs.extend(sources.bundled.first().map(|_| sources.folder.clone()));
         read.retain(|path| !path.starts_with("/usr") || path.starts_with(&sources.folder));
+        inputs.extend(read.iter().flat_map(|path| optional_headers(path)));
         Ok((Artifact { class, sources: read }, inputs))
     }
 
@@ -122,6 +123,9 @@ impl Builder {
             )
             .into());
         }
+        if outcome.stop.is_none() && outcome.exit_code().is_none() {
+            return Err(anyhow!("{}: {}", command.words[0], fault.message).into());
+        }
         let explains_itself = outcome.exit_code().is_some() && !said.is_empty();
         Ok(Err(if explains_itself {
             said
@@ -129,6 +133,17 @@ impl Builder {
             format!("{}: {}\n{said}", command.words[0], fault.message)
         }))
     }
+}
+
+/// The headers that a source asks about, which a compiler does not list while they are absent.
+fn optional_headers(source: &Path) -> Vec<PathBuf> {
+    let code = fs_err::read(source).unwrap_or_default();
+    let name = |rest: &str| {
+        Some(source.with_file_name(
+            rest.trim_start_matches([' ', '(']).strip_prefix('"')?.split_once('"')?.0,
+        ))
+    };
+    String::from_utf8_lossy(&code).split("__has_include").skip(1).filter_map(name).collect()
 }
 
 /// The files after the colon in the first rule of a makefile, as compilers write them.

@@ -2,6 +2,7 @@
 
 mod layout;
 mod selection;
+mod shelf;
 
 use std::collections::HashMap;
 use std::io;
@@ -12,7 +13,8 @@ use walkdir::WalkDir;
 
 use self::layout::Side;
 pub use self::layout::{can_name_a_case, is_litter, may_hold_cases};
-pub use self::selection::{CaseFilter, problem_of_attempt, select_problems};
+pub use self::selection::{CaseFilter, problem_of_attempts, select_problems};
+pub use self::shelf::Shelf;
 use crate::config::{Order, Problem};
 use crate::exec::Blob;
 use crate::text;

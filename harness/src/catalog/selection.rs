@@ -38,27 +38,35 @@ fn refuse_stray_folders(config: &Config) -> Result<()> {
     Ok(())
 }
 
-/// The problem that an attempt is for when none is named: the only one, the one that lists the
-/// file, or the one whose name the file's starts with.
-pub fn problem_of_attempt(config: &Config, attempt: Option<&Path>) -> Result<Problem> {
+/// The problem that some attempts are for when none is named.
+pub fn problem_of_attempts(config: &Config, attempts: &[&Path]) -> Result<Problem> {
     let mut problems = select_problems(config, &[])?;
-    let plain = |name: &str| name.to_lowercase().replace('_', "-") + "-";
-    let real = attempt.and_then(|path| path.canonicalize().ok());
-    let stem = plain(&attempt.and_then(Path::file_stem).unwrap_or_default().to_string_lossy());
+    let mut owners: Vec<usize> =
+        attempts.iter().filter_map(|path| owner(&problems, path)).collect();
+    owners.dedup();
+    match owners[..] {
+        _ if problems.len() == 1 => Ok(problems.remove(0)),
+        [index] => Ok(problems.swap_remove(index)),
+        [] => {
+            let known =
+                text::shortened(&config.problem_names().collect::<Vec<_>>().join(", "), 200);
+            bail!("which problem is this attempt for? Name one ({known}), or give --cases DIR")
+        }
+        _ => bail!("these attempts are for different problems: judge them apart, or name one"),
+    }
+}
+
+/// The problem that lists the file, or else the one whose name the file's starts with.
+fn owner(problems: &[Problem], attempt: &Path) -> Option<usize> {
+    let real = attempt.canonicalize().ok()?;
     let lists_it = |problem: &Problem| {
-        real.is_some() && problem.solvers().any(|path| path.canonicalize().ok() == real)
+        problem.solvers().flat_map(|path| path.canonicalize()).any(|path| path == real)
     };
+    let plain = |name: &str| name.to_lowercase().replace('_', "-") + "-";
+    let stem = plain(&attempt.file_stem()?.to_string_lossy());
     let by_name =
         (0..problems.len()).filter(|&index| stem.starts_with(&plain(&problems[index].name)));
-    let chosen = (problems.len() == 1)
-        .then_some(0)
-        .or_else(|| problems.iter().position(lists_it))
-        .or_else(|| by_name.max_by_key(|&index| problems[index].name.len()));
-    let Some(index) = chosen else {
-        let known = text::shortened(&config.problem_names().collect::<Vec<_>>().join(", "), 200);
-        bail!("which problem is this attempt for? Name one ({known}), or give --cases DIR");
-    };
-    Ok(problems.swap_remove(index))
+    problems.iter().position(lists_it).or(by_name.max_by_key(|&index| problems[index].name.len()))
 }
 
 /// A case's name, the name of one of its groups, or a pattern for either.

@@ -65,8 +65,10 @@ impl Protocol {
             Some(code @ (0 | 42)) => failure(&format!(
                 "exit code {code} means nothing in its protocol: see `protocol` in judge.toml"
             )),
-            // Many validators are a list of assertions.
-            _ if task == Task::Validate => rejection(),
+            // Many validators are a list of assertions, which exit or abort.
+            _ if task == Task::Validate && (code.is_some() || crash::aborted(outcome)) => {
+                rejection()
+            }
             Some(code) if self.rejects_with(code) && !crash::uncaught_exception(outcome) => {
                 rejection()
             }

@@ -1,16 +1,16 @@
 use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::options::Rules;
 use super::output::{self, Exit};
-use crate::catalog;
+use crate::catalog::Shelf;
 use crate::config::Config;
 use crate::exec::{Blob, Cancel};
 use crate::report::Progress;
 use crate::units::ByteSize;
-use crate::workflows::add::{self, Refusal, Shelf};
+use crate::workflows::add::{self, Input};
 
 /// Record a case, with its verified answer
 #[derive(clap::Args)]
@@ -48,51 +48,33 @@ impl Add {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::require()?;
         let problem = config.problem(&self.problem)?;
-        let mut shelf = Shelf::of(&problem)?;
+        let shelf = Shelf::of(&problem)?;
         let name = self.name.clone().unwrap_or_else(|| shelf.next_name("case"));
         let name = name.strip_suffix(".in").unwrap_or(&name);
         shelf.check_free(name)?;
-        let typed = self.seed.is_none().then(|| self.read_input()).transpose()?;
-        let given =
+        let input = match self.seed {
+            Some(seed) => Input::Generated { seed, size: self.size },
+            None => Input::Given(self.read_input()?),
+        };
+        let answer =
             self.answer.as_ref().map(|path| slurp(fs_err::File::open(path)?)).transpose()?;
-        let given = given.map(|answer| catalog::prepared(answer, &problem)).transpose()?;
 
         let progress = Progress::new();
         progress.say("asking the jury");
         let workshop =
             Rules::default().workshop(&config, [&problem].into_iter(), Cancel::new()?)?;
-        let judge = add::judge_with_jury(&workshop, &problem, Vec::new())?;
-        let generate = || {
-            let path = problem
-                .generator
-                .as_ref()
-                .context("--seed needs a `generator` for the problem in judge.toml")?;
-            judge.jury().generate(
-                &*workshop.jury_program(path, &problem)?,
-                self.seed.unwrap_or_default(),
-                self.size,
-            )
-        };
-        let input = catalog::prepared(typed.map_or_else(generate, Ok)?, &problem)?;
-        if let Some(twin) = shelf.twin_of(&input)? {
-            bail!(Refusal(format!(
-                "nothing was added: the input is a duplicate of {}",
-                twin.input.display()
-            )));
-        }
-        let answer = add::verified_answer(&judge, &input, given)?;
-        let path = shelf.put(name, &input, answer.as_ref())?;
+        let (path, has_answer) = add::add(&workshop, &problem, name, input, answer)?;
         drop(progress);
 
-        let standing = match answer {
-            None if problem.needs_answers() => {
+        let standing = match has_answer {
+            false if problem.needs_answers() => {
                 " with no answer, so it will be unchecked: there is no reference and no --answer"
             }
-            None => "",
-            Some(_) if problem.references.is_empty() => {
+            false => "",
+            true if problem.references.is_empty() => {
                 " with the answer given, which no reference has checked"
             }
-            Some(_) => " with the answer that the references agree on",
+            true => " with the answer that the references agree on",
         };
         output::say(format_args!("added {}{standing}", path.display()))?;
         Ok(Exit::Success)

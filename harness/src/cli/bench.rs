@@ -1,7 +1,8 @@
 use anyhow::Result;
 
-use super::options::{Attempts, Outputs, Rules, Selection};
+use super::options::{Attempts, Rules, Selection};
 use super::output::Exit;
+use super::reporters::Outputs;
 use crate::exec::Cancel;
 use crate::results::Purpose;
 use crate::schedule::Suite;
@@ -34,7 +35,7 @@ impl Bench {
         let problems = rules.problems(&config, &selection.problems, &attempts.sources())?;
         let suites = Suite::gather(problems, &selection.filters)?;
         let plan = attempts.plan(Purpose::Bench, suites, &rules, bench::accepted_entries);
-        let mut reporters = outputs.open(Purpose::Bench)?;
+        let mut reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
         let workshop = rules.workshop(&config, plan.problems(), Cancel::new()?)?;
         let report = bench::bench(&workshop, &plan, budget.0, &mut |event| {
             reporters.terminal.observe(event)

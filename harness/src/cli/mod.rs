@@ -10,6 +10,7 @@ mod new;
 mod options;
 mod output;
 mod report;
+mod reporters;
 mod run;
 mod stress;
 mod verify;

@@ -8,16 +8,15 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use clap::builder::TypedValueParser;
 
-use super::output::{self, Exit};
+use super::output;
 use crate::build::{Profile, Source};
 use crate::catalog::{self, CaseFilter};
 use crate::compare::Comparison;
 use crate::config::{Config, Problem, Protocol};
 use crate::exec::Cancel;
 use crate::judge::{self, Workshop};
-use crate::report::{Exports, Format, Terminal};
-use crate::results::{Purpose, Report, Role, Shard};
-use crate::schedule::{self, Entry, Plan, Suite};
+use crate::results::{Purpose, Role, Shard};
+use crate::schedule::{Entry, Plan, Suite};
 use crate::units::{ByteSize, Time};
 
 /// A value, and how it was typed, for the command that reruns a case.
@@ -93,34 +92,16 @@ pub struct Rules {
     jobs: Option<usize>,
 }
 
-/// Where the results go.
-#[derive(Args)]
-#[command(next_help_heading = "Reports")]
-pub struct Outputs {
-    /// Save the result as JSON; - is standard output
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// Save a JUnit report
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Save a self-contained web page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// List and explain every case, however many
-    #[arg(short, long)]
-    verbose: bool,
-}
-
 /// How much of the work to do.
 #[derive(Args)]
 #[command(next_help_heading = "Judging")]
 pub struct Extent {
     /// Stop at the first failure
     #[arg(long)]
-    fail_fast: bool,
+    pub fail_fast: bool,
     /// Do part K of N; `harness report` merges the saved parts
     #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
+    pub shard: Option<Shard>,
 }
 
 impl Attempts {
@@ -189,7 +170,10 @@ impl Rules {
                 bail!("--cases needs something to judge: give --solution FILE, or name a problem")
             }
             (Some(folder), [], _) => vec![config.bare_problem(&folder.display().to_string())],
-            (None, [], [first, ..]) => vec![catalog::problem_of_attempt(config, first.path())?],
+            (None, [], [_, ..]) => {
+                let paths: Vec<&Path> = attempts.iter().filter_map(Source::path).collect();
+                vec![catalog::problem_of_attempts(config, &paths)?]
+            }
             _ => catalog::select_problems(config, names)?,
         };
         ensure!(
@@ -263,40 +247,5 @@ impl Rules {
         output::command_line(
             [verb.into()].into_iter().chain(name).chain(more).chain(valued).chain(flags),
         )
-    }
-}
-
-/// The terminal and the files that one result goes to.
-pub struct Reporters {
-    pub terminal: Terminal,
-    pub exports: Exports,
-}
-
-impl Outputs {
-    pub fn open(&self, purpose: Purpose) -> Result<Reporters> {
-        let wanted =
-            [(Format::Json, &self.json), (Format::Junit, &self.junit), (Format::Html, &self.html)];
-        let exports = Exports::checked(
-            wanted.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect(),
-        )?;
-        let mut terminal = Terminal::new(purpose);
-        (terminal.verbose, terminal.to_stderr) = (self.verbose, exports.take_stdout());
-        Ok(Reporters { terminal, exports })
-    }
-}
-
-impl Reporters {
-    pub fn judge(mut self, workshop: &Workshop, plan: Plan, extent: &Extent) -> Result<Exit> {
-        let plan = Plan { fail_fast: extent.fail_fast, shard: extent.shard, ..plan };
-        let report =
-            schedule::carry_out(workshop, &plan, &mut |event| self.terminal.observe(event));
-        self.finish(&report)
-    }
-
-    pub fn finish(self, report: &Report) -> Result<Exit> {
-        let shown = self.terminal.finish(report);
-        self.exports.save(report)?;
-        shown?;
-        Ok(report.standing().into())
     }
 }

@@ -10,9 +10,9 @@ use anyhow::{Error, Result};
 
 use crate::config::Diagnostic;
 use crate::exec::{self, INTERRUPTED_EXIT_CODE};
+use crate::judge::Refusal;
 use crate::results::Standing;
 use crate::text;
-use crate::workflows::add::Refusal;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -38,17 +38,18 @@ pub fn conclude(outcome: Result<Exit>) -> ExitCode {
     ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
 }
 
+pub fn is_closed_pipe(error: &Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
 pub fn complain(error: &Error) -> Exit {
-    let is_closed_pipe = error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
     let red = AnsiColor::Red.on_default().bold();
     let message =
         match error.chain().next().and_then(|outermost| outermost.downcast_ref::<Diagnostic>()) {
             Some(mistake) => mistake.render(&Renderer::styled()),
             None => format!("{red}error:{red:#} {}", text::printable_lines(&format!("{error:#}"))),
         };
-    if !is_closed_pipe {
+    if !is_closed_pipe(error) {
         _ = writeln!(anstream::stderr(), "{message}");
     }
     if error.is::<Refusal>() { Exit::Unexpected } else { Exit::Undecided }

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::options::Outputs;
 use super::output::Exit;
+use super::reporters::Outputs;
 use crate::results;
 
 /// Show a saved result again, in any format, or merge the shards of one
@@ -23,16 +23,8 @@ impl Report {
     pub fn execute(self) -> Result<Exit> {
         let load = |path: &PathBuf| Ok((path.display().to_string(), results::load(path)?));
         let report = results::merge(self.files.iter().map(load).collect::<Result<_>>()?)?;
-        let mut reporters = self.outputs.open(report.command)?;
-        for target in reporters.exports.paths().filter_map(|path| path.canonicalize().ok()) {
-            let is_input =
-                self.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == target));
-            ensure!(
-                !is_input,
-                "{} is being read, so it cannot be written: name another file",
-                target.display()
-            );
-        }
+        let mut reporters =
+            self.outputs.open(report.command, self.files.iter().map(PathBuf::as_path))?;
         report.replay(&mut |event| reporters.terminal.observe(event))?;
         reporters.finish(&report)
     }

@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::options::{Attempts, Extent, Outputs, Rules, Selection};
+use super::options::{Attempts, Extent, Rules, Selection};
 use super::output::Exit;
+use super::reporters::Outputs;
 use crate::build::Source;
 use crate::exec::Cancel;
 use crate::results::{Purpose, Role};
@@ -35,7 +36,7 @@ impl Run {
         let problems = rules.problems(&config, &selection.problems, &attempts.sources())?;
         let suites = Suite::gather(problems, &selection.filters)?;
         let plan = attempts.plan(Purpose::Run, suites, &rules, own_solution);
-        let reporters = outputs.open(Purpose::Run)?;
+        let reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
         reporters.judge(&rules.workshop(&config, plan.problems(), Cancel::new()?)?, plan, &extent)
     }
 }

@@ -7,14 +7,15 @@ use clap::ValueHint::AnyPath;
 use super::options::{self, Attempts, Rules};
 use super::output::{self, Exit};
 use crate::build::{BuildError, Source};
+use crate::catalog::{self, Shelf};
 use crate::config::{Config, Problem};
 use crate::exec::Cancel;
-use crate::judge::Workshop;
+use crate::judge::{Judge, Refusal, Workshop};
 use crate::report::Terminal;
 use crate::results::Purpose;
+use crate::schedule::Fairness;
 use crate::text;
 use crate::units::{ByteSize, Time};
-use crate::workflows::add::{self, Refusal, Shelf};
 use crate::workflows::stress::{self, Failure, Hunt, Sizes};
 
 /// Hunt for a small input on which a solution disagrees with the reference
@@ -78,7 +79,7 @@ impl Stress {
         progress.say("building");
         let workshop = self.rules.workshop(&config, [&problem].into_iter(), Cancel::new()?)?;
         let target = workshop.solution_target(&source, &problem);
-        let judge = add::judge_with_jury(
+        let judge = Judge::with_whole_jury(
             &workshop,
             &problem,
             vec![target.clone(), Workshop::jury_target(generator, &problem)],
@@ -93,6 +94,7 @@ impl Stress {
             (&*workshop.jury_program(generator, &problem)?, &*attempt, self.budget.0);
         let stress = stress::Stress {
             workshop: &workshop,
+            fairness: Fairness::new(1, &workshop),
             judge,
             generator,
             attempt,
@@ -137,10 +139,13 @@ impl Stress {
             None if self.generator.is_some() && self.reference.is_some() => {
                 Problem { cases: "stress-cases".into(), ..config.bare_problem("") }
             }
-            None => crate::catalog::problem_of_attempt(
-                config,
-                self.attempts.sources().first().and_then(Source::path),
-            )?,
+            None => {
+                let attempts = self.attempts.sources();
+                catalog::problem_of_attempts(
+                    config,
+                    &Vec::from_iter(attempts.iter().filter_map(Source::path)),
+                )?
+            }
         };
         self.rules.apply(&mut problem);
         problem.generator = self.generator.clone().or(problem.generator);

@@ -1,9 +1,9 @@
 use anyhow::Result;
 
-use super::options::{Extent, Outputs, Rules, Selection};
+use super::options::{Extent, Rules, Selection};
 use super::output::{self, Exit};
+use super::reporters::Outputs;
 use crate::exec::Cancel;
-use crate::results::Purpose;
 use crate::schedule::Suite;
 use crate::workflows::verify;
 
@@ -32,30 +32,27 @@ impl Verify {
         let config = rules.config()?;
         let problems = rules.problems(&config, &selection.problems, &[])?;
         let workshop = rules.workshop(&config, problems.iter(), Cancel::new()?)?;
-        let gather = || Suite::gather(problems.clone(), &selection.filters);
-        let reporters = outputs.open(Purpose::Verify)?;
+        let suites = Suite::gather(problems.clone(), &selection.filters)?;
+        let mut plan = verify::plan(suites);
+        let reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
 
-        let (mut exit, mut recorded) = (Exit::Success, Vec::new());
+        let mut exit = Exit::Success;
         if record {
-            reporters.terminal.progress().say("recording answers");
-            for suite in gather()? {
-                let outcomes = verify::record(&workshop, &suite)?;
+            let (progress, mut recorded) = (reporters.terminal.progress(), Vec::new());
+            progress.say("recording answers");
+            for suite in plan.suites() {
+                let outcomes = verify::record(&workshop, suite)?;
                 workshop.pool().cancel().check()?;
                 for outcome in outcomes {
                     match outcome {
                         Ok(path) => recorded.push(format!("recorded {}", path.display())),
-                        Err(error) => {
-                            exit = exit.max(
-                                reporters.terminal.progress().aside(|| output::complain(&error)),
-                            )
-                        }
+                        Err(error) => exit = exit.max(progress.aside(|| output::complain(&error))),
                     }
                 }
             }
+            plan = verify::plan(Suite::gather(problems, &selection.filters)?);
+            plan.notes.append(&mut recorded);
         }
-
-        let mut plan = verify::plan(gather()?);
-        plan.notes.append(&mut recorded);
         for entry in &mut plan.entries {
             entry.rerun = rules.command_line("verify", &entry.suite.problem, Vec::new());
         }

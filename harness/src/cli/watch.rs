@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::options::{Attempts, Rules, Selection};
 use super::output::{self, Exit};
 use super::run;
-use crate::config::{Config, Problem};
+use crate::config::{Config, Diagnostic, Problem};
 use crate::exec::{self, Cancel};
 use crate::report::Terminal;
 use crate::results::Purpose;
@@ -32,15 +32,21 @@ pub struct Watch {
 impl Watch {
     pub fn execute(self) -> Result<Exit> {
         let mut watch = watch::Watch::new()?;
-        watch.follow_config(&self.rules.config()?.path())?;
+        watch.follow_settings(&self.rules.config()?.path())?;
         let mut is_first = true;
         while !exec::interrupted() {
-            match self.judge_changes(&mut watch) {
-                // A mistake in the command line is not one that a save can mend.
-                Err(error) if is_first && !self.selection.problems.is_empty() => return Err(error),
-                Err(error) => drop(output::complain(&error)),
-                Ok(false) => {}
-                Ok(true) => output::say("watching for changes; Ctrl-C stops")?,
+            if let Err(error) = self.judge_changes(&mut watch) {
+                let mistake = error.downcast_ref::<Diagnostic>();
+                // No save can mend a mistake in the command line.
+                let is_usage = is_first && mistake.is_none() && !self.selection.problems.is_empty();
+                if is_usage || output::is_closed_pipe(&error) {
+                    return Err(error);
+                }
+                mistake
+                    .iter()
+                    .flat_map(|mistake| &mistake.missing_file)
+                    .try_for_each(|path| watch.follow_settings(path))?;
+                output::complain(&error);
             }
             is_first = false;
             if !exec::interrupted() {
@@ -50,25 +56,30 @@ impl Watch {
         Ok(Exit::Success)
     }
 
-    /// Returns whether there is a new result on the screen.
-    fn judge_changes(&self, watch: &mut watch::Watch) -> Result<bool> {
+    fn judge_changes(&self, watch: &mut watch::Watch) -> Result<()> {
         let (config, sources) = (self.rules.config()?, self.attempts.sources());
         let problems = self.rules.problems(&config, &self.selection.problems, &sources)?;
         let problems = watch.out_of_date(&config, problems, &sources)?;
         if problems.is_empty() {
-            return Ok(false);
+            return Ok(());
         }
+        let all: Vec<String> = problems.iter().map(|problem| problem.name.clone()).collect();
         let judged = self.judge(watch, &config, problems);
-        watch.finished(*judged.as_ref().unwrap_or(&false));
-        judged
+        let left_over = judged.as_ref().ok().cloned().flatten();
+        watch.finished(left_over.unwrap_or(all));
+        if judged?.is_some() {
+            output::say("watching for changes; Ctrl-C stops")?;
+        }
+        Ok(())
     }
 
+    /// Unless it was cancelled, returns the problems that `--fail-fast` left for the next time.
     fn judge(
         &self,
         watch: &mut watch::Watch,
         config: &Config,
         problems: Vec<Problem>,
-    ) -> Result<bool> {
+    ) -> Result<Option<Vec<String>>> {
         let cancel = Cancel::new()?;
         watch.started(&problems, &cancel);
         let mut suites = Suite::gather(problems, &self.selection.filters)?;
@@ -85,7 +96,9 @@ impl Watch {
         let report = schedule::carry_out(&workshop, &plan, &mut |event| terminal.observe(event));
         watch.learn(&workshop, &plan, &report)?;
         terminal.finish(&report)?;
-        // `--fail-fast` leaves the problems after a failure for the next save.
-        Ok(report.complete)
+        let left_over = plan.entries[report.runs.len()..].iter();
+        Ok(report
+            .complete
+            .then(|| left_over.map(|entry| entry.suite.problem.name.clone()).collect()))
     }
 }

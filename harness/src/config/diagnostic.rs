@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
@@ -15,6 +16,8 @@ pub struct Diagnostic {
     span: Range<usize>,
     message: String,
     help: Option<String>,
+    /// The file whose absence is the mistake.
+    pub missing_file: Option<PathBuf>,
 }
 
 impl Diagnostic {
@@ -42,7 +45,7 @@ impl std::error::Error for Diagnostic {}
 impl Config {
     pub(super) fn error_at(&self, span: Range<usize>, message: String) -> Diagnostic {
         let path = self.path().display().to_string();
-        Diagnostic { path, text: self.text.clone(), span, message, help: None }
+        Diagnostic { path, text: self.text.clone(), span, message, help: None, missing_file: None }
     }
 
     pub(super) fn syntax_error(&self, error: &toml::de::Error) -> Diagnostic {

@@ -25,6 +25,7 @@ pub struct Language {
     pub locate: Option<String>,
     pub located_by: Vec<String>,
     pub build_variables: Vec<String>,
+    pub reserved: Option<String>,
     pub template: Option<String>,
     pub starter: Option<String>,
 }
@@ -70,6 +71,7 @@ impl Languages {
             locate: changes.locate.or(old.locate),
             located_by: list(changes.located_by, old.located_by),
             build_variables: list(changes.build_variables, old.build_variables),
+            reserved: changes.reserved.or(old.reserved),
             template: changes.template.or(old.template),
             starter: changes.starter.or(old.starter),
         };

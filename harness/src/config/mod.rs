@@ -203,6 +203,8 @@ impl Config {
             format!("did you mean {:?}?", written.get_ref().with_file_name(near))
         });
         let message = format!("there is no file {}", written.get_ref().display());
-        Err(self.error_at(written.span(), message).with_help(help).into())
+        let mut mistake = self.error_at(written.span(), message).with_help(help);
+        mistake.missing_file = Some(path);
+        Err(mistake.into())
     }
 }

@@ -119,6 +119,11 @@ impl Problem {
         self.raw_files.unwrap_or(self.comparison.minds_every_space())
     }
 
+    /// The programs that have a say in whether an output is right.
+    pub fn arbiters(&self) -> impl Iterator<Item = &PathBuf> {
+        self.checker.iter().chain(&self.interactor).chain(&self.references)
+    }
+
     /// Every program that claims to solve it, rightly or not.
     pub fn solvers(&self) -> impl Iterator<Item = &PathBuf> {
         self.solution.iter().chain(&self.references).chain(self.expect.iter().map(|(path, _)| path))

@@ -4,10 +4,15 @@ use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, OnceLock};
+use std::thread;
+use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::retry_on_intr;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 pub const INTERRUPTED_EXIT_CODE: u8 = 130;
+const LONGEST_FAREWELL: Duration = Duration::from_secs(5);
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 /// Becomes readable on a signal, for supervisors to poll.
@@ -18,7 +23,13 @@ static ALIVE: AtomicUsize = AtomicUsize::new(0);
 
 pub(super) fn handle_signals() -> io::Result<()> {
     let (alarm, bell) = io::pipe()?;
-    INTERRUPT_ALARM.get_or_init(|| alarm);
+    let alarm = INTERRUPT_ALARM.get_or_init(|| alarm);
+    // The way out may be blocked, as by a reader that does not read. The supervisors clean up.
+    thread::Builder::new().spawn(move || {
+        _ = retry_on_intr(|| poll(&mut [PollFd::new(alarm, PollFlags::IN)], None));
+        thread::sleep(LONGEST_FAREWELL);
+        signal_hook::low_level::exit(INTERRUPTED_EXIT_CODE.into());
+    })?;
     for signal in [SIGINT, SIGTERM] {
         let code = INTERRUPTED_EXIT_CODE.into();
         signal_hook::flag::register_conditional_shutdown(signal, code, EXIT_AT_ONCE.clone())?;

@@ -133,12 +133,17 @@ impl Pool {
         let mut buffer = vec![0; 64 << 10];
         let mut heard = VecDeque::new();
         let (mut idle, mut stop, mut verdict) = (Duration::ZERO, None, None);
-        let mut quiet_since = None;
-        while jury.is_some() || questions.source.is_some() || answers.source.is_some() {
+        let (mut quiet_since, mut playing) = (None, Some(&contestant));
+        while jury.is_some()
+            || playing.is_some()
+            || questions.source.is_some()
+            || answers.source.is_some()
+        {
             let awaiting_last_words = questions.is_spent() && questions.sink.is_some();
             let timeout = if awaiting_last_words { SAMPLE_PERIOD / 20 } else { SAMPLE_PERIOD };
-            match wait([&questions, &answers], jury.as_ref(), timeout)? {
-                Some([question, answer, jury_ended]) => {
+            match wait([&questions, &answers], [jury.as_ref(), playing], timeout)? {
+                Some([question, answer, jury_ended, solution_ended]) => {
+                    playing.take_if(|_| solution_ended);
                     for (lane, ready) in [(&mut questions, question), (&mut answers, answer)] {
                         if ready {
                             lane.take_in(&mut buffer, &mut heard)?;
@@ -185,15 +190,16 @@ impl Pool {
     }
 }
 
-/// Returns whether each lane has something to take in and whether the interactor has ended, or
+/// Returns whether each lane has something to take in and whether each program has ended, or
 /// `None` if nothing happened in `timeout`.
 fn wait(
     lanes: [&Lane; 2],
-    jury: Option<&Runner>,
+    runners: [Option<&Runner>; 2],
     timeout: Duration,
-) -> io::Result<Option<[bool; 3]>> {
+) -> io::Result<Option<[bool; 4]>> {
     let [first, second] = lanes.map(|lane| lane.listening().map(AsFd::as_fd));
-    let sources = [first, second, jury.map(|runner| runner.channel.as_fd())];
+    let [third, fourth] = runners.map(|runner| runner.map(|runner| runner.channel.as_fd()));
+    let sources = [first, second, third, fourth];
     let reads = sources.iter().flatten().map(|source| PollFd::new(source, PollFlags::IN));
     let blocked = lanes.iter().filter(|lane| !lane.pending.is_empty());
     let writes = blocked.flat_map(|lane| &lane.sink).map(|sink| PollFd::new(sink, PollFlags::OUT));

@@ -1,4 +1,4 @@
-//! Runs one command under limits and returns facts. Everything specific to Linux is here.
+//! Runs one command under limits and returns facts. All control of processes is here.
 //!
 //! # Theory of operation
 //!

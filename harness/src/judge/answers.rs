@@ -1,6 +1,7 @@
 //! What the jury's programs say of an input: whether it is valid, and what its answer is.
 
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
@@ -9,7 +10,36 @@ use crate::config::Protocol;
 use crate::exec::{Blob, Limits};
 use crate::verdict::{Ruling, Verdict};
 
+/// The jury's programs worked, and what they said is no.
+#[derive(Debug)]
+pub struct Refusal(pub String);
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
 impl Judge<'_> {
+    /// The answer to a valid input that every reference agrees with: the one given, or else theirs.
+    pub fn verified_answer(&self, input: &Blob, given: Option<Blob>) -> Result<Option<Blob>> {
+        if let Some(reason) = self.objection_to(input)? {
+            bail!(Refusal(format!("the input is invalid: {reason}")));
+        }
+        let whose =
+            if given.is_some() { "the given answer is refused" } else { "the references disagree" };
+        let answer = if given.is_some() { given } else { self.reference_answer(input)? };
+        let (references, limits) = (&self.problem().references, self.problem().jury_limits());
+        if let Some(answer) = &answer
+            && let Some(dissent) = self.dissent(references, limits, input, answer)?
+        {
+            bail!(Refusal(format!("{whose}: {}", dissent.message)));
+        }
+        Ok(answer)
+    }
+
     /// Why a validator refuses `input`, if one does.
     pub fn objection_to(&self, input: &Blob) -> Result<Option<String>> {
         for path in &self.problem().validators {
@@ -42,16 +72,20 @@ impl Judge<'_> {
         Ok(trial.output)
     }
 
-    /// Why a reference disagrees with `answer`, if one does.
-    pub fn dissent_from(&self, input: &Blob, answer: &Blob) -> Result<Option<String>> {
-        for path in &self.problem().references {
+    /// How the first of `references` to disagree with `answer` does so.
+    pub fn dissent(
+        &self,
+        references: &[PathBuf],
+        limits: Limits,
+        input: &Blob,
+        answer: &Blob,
+    ) -> Result<Option<Ruling>> {
+        for path in references {
             let Ruling { verdict, message } =
-                self.run_reference(path, self.problem().jury_limits(), input, Some(answer))?.ruling;
+                self.run_reference(path, limits, input, Some(answer))?.ruling;
             if verdict.is_failure() {
-                return Ok(Some(format!(
-                    "the reference {} gets {verdict}: {message}",
-                    path.display()
-                )));
+                let message = format!("the reference {} gets {verdict}: {message}", path.display());
+                return Ok(Some(Ruling { verdict, message }));
             }
         }
         Ok(None)

@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use self::answers::Refusal;
 pub use self::trial::Trial;
 pub use self::workshop::{Options, Workshop};
-use crate::build::Program;
+use crate::build::{Program, Target};
 use crate::check::{Interaction, Jury};
 use crate::compare::Diff;
 use crate::config::Problem;
@@ -48,6 +49,18 @@ impl<'a> Judge<'a> {
         let checker = problem.checker.as_deref().map(build).transpose()?;
         let interactor = problem.interactor.as_deref().map(build).transpose()?;
         Ok(Judge { workshop, jury: Jury { pool: workshop.pool(), problem }, checker, interactor })
+    }
+
+    /// One whose validators and references have been built too, side by side with `targets`.
+    pub fn with_whole_jury(
+        workshop: &'a Workshop,
+        problem: &'a Problem,
+        mut targets: Vec<Target>,
+    ) -> Result<Judge<'a>> {
+        let paths = problem.arbiters().chain(&problem.validators);
+        targets.extend(paths.map(|path| Workshop::jury_target(path, problem)));
+        workshop.build_ahead(&targets, |_| {});
+        Judge::new(workshop, problem)
     }
 
     pub fn jury(&self) -> Jury<'a> {

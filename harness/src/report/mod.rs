@@ -8,6 +8,7 @@ mod plot;
 mod progress;
 mod terminal;
 
+use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use self::progress::Progress;
 pub use self::terminal::Terminal;
+use crate::exec::FileIdentity;
 use crate::files;
 use crate::results::Report;
 
@@ -42,26 +44,38 @@ impl Format {
 pub struct Exports(Vec<(Format, PathBuf)>);
 
 impl Exports {
-    /// Fails now, rather than after a long run, if one of them cannot be written.
-    pub fn checked(wanted: Vec<(Format, PathBuf)>) -> Result<Exports> {
-        for (place, (_, path)) in wanted.iter().enumerate() {
-            let (name, twice) =
-                (path.display(), wanted[..place].iter().any(|(_, other)| other == path));
-            ensure!(!twice, "two reports would go to {name}: give each its own file");
+    /// Fails now, rather than after a long run, if one cannot be written or is among `inputs`.
+    pub fn checked<'a>(
+        wanted: Vec<(Format, PathBuf)>,
+        inputs: impl Iterator<Item = &'a Path>,
+    ) -> Result<Exports> {
+        let mut places = HashSet::new();
+        for (_, path) in &wanted {
+            let name = path.display();
+            ensure!(
+                places.insert(files::real_path(path)),
+                "two reports would go to {name}: give each its own file"
+            );
             ensure!(!path.is_dir(), "cannot write {name}: it is a folder, so name a file in it");
             if !is_stdout(path) && !files::is_stream(path) {
                 files::draft_for(path)?;
             }
         }
+        let replaced: Vec<_> =
+            wanted.iter().filter_map(|(_, path)| FileIdentity::of(path)).collect();
+        for input in inputs.take_while(|_| !replaced.is_empty()) {
+            let is_spared = FileIdentity::of(input).is_none_or(|input| !replaced.contains(&input));
+            ensure!(
+                is_spared,
+                "{} is being read, so no report can go there: name another file",
+                input.display()
+            );
+        }
         Ok(Exports(wanted))
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.0.iter().map(|(_, path)| path.as_path())
-    }
-
     pub fn take_stdout(&self) -> bool {
-        self.paths().any(is_stdout)
+        self.0.iter().any(|(_, path)| is_stdout(path))
     }
 
     /// Tries every one, even if an earlier one fails.
@@ -78,5 +92,5 @@ impl Exports {
 }
 
 fn is_stdout(path: &Path) -> bool {
-    path == Path::new("-")
+    path == "-" || path == "/dev/stdout"
 }

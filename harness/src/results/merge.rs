@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::{FORMAT_VERSION, Report, Shard};
+use super::{CaseResult, FORMAT_VERSION, Report, Shard};
 use crate::text;
 use crate::units::ByteSize;
 
@@ -62,6 +62,12 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
     }
     for run in &mut whole.runs {
         run.cases.sort_by_key(|case| case.index);
+        // One run would have stopped here.
+        let settles = |case: &CaseResult| {
+            run.expected.as_ref().is_some_and(|expected| expected.is_settled_by(case.verdict))
+        };
+        let last = run.cases.iter().position(settles);
+        run.cases.truncate(last.map_or(usize::MAX, |last| last + 1));
         run.conclude(whole.complete);
     }
     Ok(whole)

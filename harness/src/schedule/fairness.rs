@@ -8,9 +8,7 @@ use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::Runner;
-use crate::results::CaseResult;
-use crate::verdict::Verdict;
+use crate::judge::Workshop;
 
 const NEAR_THE_LIMIT: f64 = 0.9;
 
@@ -24,39 +22,39 @@ pub struct Fairness {
 }
 
 impl Fairness {
-    pub fn new(entries: usize, in_company: bool) -> Fairness {
+    pub fn new(entries: usize, workshop: &Workshop) -> Fairness {
         let too_slow = (0..entries).map(|_| AtomicBool::new(false)).collect();
+        let in_company = workshop.threads().current_num_threads() > 1;
         Fairness { machine: RwLock::default(), in_company, too_slow }
     }
 
-    pub fn judge(
+    /// `attempt` is given the grace to allow, and returns its result with the CPU time used.
+    pub fn judge<T>(
         &self,
         entry: usize,
-        runner: &Runner,
-        case: usize,
+        limit: Duration,
         still_wanted: impl Fn() -> bool,
-    ) -> CaseResult {
+        attempt: impl Fn(Duration) -> (T, Duration),
+    ) -> T {
         if !self.in_company {
-            return runner.judge(case, Duration::ZERO);
+            return attempt(Duration::ZERO).0;
         }
-        let (limit, too_slow) = (runner.entry.limits().cpu, &self.too_slow[entry]);
-        let grace = limit / 2;
-        let first = {
+        let (grace, too_slow) = (limit / 2, &self.too_slow[entry]);
+        let (first, cpu) = {
             let _shared = self.machine.read().unwrap();
-            runner.judge(case, grace)
+            attempt(grace)
         };
         let in_doubt = || {
-            let hopeless = first.cpu > limit + grace && too_slow.load(Relaxed);
-            first.cpu >= limit.mul_f64(NEAR_THE_LIMIT) && !hopeless && still_wanted()
+            let hopeless = cpu > limit + grace && too_slow.load(Relaxed);
+            cpu >= limit.mul_f64(NEAR_THE_LIMIT) && !hopeless && still_wanted()
         };
         // Asked twice, since another thread may settle the matter while we wait.
-        if let Some(_alone) =
-            in_doubt().then(|| self.machine.write().unwrap()).filter(|_| in_doubt())
-        {
-            let second = runner.judge(case, Duration::ZERO);
-            too_slow.fetch_or(second.verdict == Verdict::TimeLimit, Relaxed);
-            return second;
+        let alone = in_doubt().then(|| self.machine.write().unwrap()).filter(|_| in_doubt());
+        if alone.is_none() {
+            return first;
         }
-        first
+        let (second, cpu) = attempt(Duration::ZERO);
+        too_slow.fetch_or(cpu > limit, Relaxed);
+        second
     }
 }

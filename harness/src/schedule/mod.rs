@@ -8,11 +8,12 @@ mod stamp;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
 use self::collector::Collector;
-use self::fairness::Fairness;
+pub use self::fairness::Fairness;
 pub use self::plan::{Entry, Plan, Suite};
 pub use self::runner::{Runner, prepare};
 use crate::judge::Workshop;
@@ -29,8 +30,7 @@ pub fn carry_out(workshop: &Workshop, plan: &Plan, observer: &mut Observer) -> R
     _ = observer(Event::Judging(total));
 
     let cancel = workshop.pool().cancel();
-    let fairness =
-        Fairness::new(work.len(), total > 1 && workshop.threads().current_num_threads() > 1);
+    let fairness = Fairness::new(work.len(), workshop);
     let last_wanted: Vec<_> = work.iter().map(|_| AtomicUsize::new(usize::MAX)).collect();
     let is_wanted =
         |entry: usize, position| !cancel.is_set() && position <= last_wanted[entry].load(Relaxed);
@@ -44,8 +44,20 @@ pub fn carry_out(workshop: &Workshop, plan: &Plan, observer: &mut Observer) -> R
         turns.filter(|&(entry, position)| is_wanted(entry, position)).par_bridge().for_each(
             |(entry, position)| {
                 let runner = runners[entry].as_ref().expect("an entry with no runner has no work");
-                let result = fairness
-                    .judge(entry, runner, work[entry][position], || is_wanted(entry, position));
+                let attempt = |grace| {
+                    let result = runner.judge(work[entry][position], grace);
+                    let cpu = result.cpu;
+                    (result, cpu)
+                };
+                let result = match total {
+                    1 => attempt(Duration::ZERO).0,
+                    _ => fairness.judge(
+                        entry,
+                        runner.entry.limits().cpu,
+                        || is_wanted(entry, position),
+                        attempt,
+                    ),
+                };
                 if collector::ends_run(plan, entry, &result) {
                     last_wanted[entry].fetch_min(position, Relaxed);
                 }

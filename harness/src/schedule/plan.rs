@@ -144,6 +144,16 @@ impl Plan {
         self.suites().map(|suite| &suite.problem)
     }
 
+    /// Its programs and its cases.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let programs =
+            self.problems().flat_map(|problem| problem.solvers().chain(problem.arbiters()));
+        let cases = self.suites().flat_map(|suite| &suite.cases);
+        let cases = cases.flat_map(|case| case.answer.iter().chain([&case.input]));
+        let attempts = self.entries.iter().filter_map(|entry| entry.source.path());
+        attempts.chain(programs.chain(cases).map(PathBuf::as_path))
+    }
+
     /// Every program that it runs.
     pub fn targets(&self, workshop: &Workshop) -> Vec<Target> {
         let own = self.entries.iter().map(|entry| entry.target(workshop));

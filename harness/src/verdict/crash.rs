@@ -48,6 +48,10 @@ fn signal(outcome: &Outcome) -> Option<String> {
     }
 }
 
+pub fn aborted(outcome: &Outcome) -> bool {
+    signal(outcome).is_some_and(|signal| signal == "SIGABRT")
+}
+
 /// Whether it died of a bad address just as its memory reached the size allowed to the stack.
 pub(super) fn filled_its_stack(outcome: &Outcome, limits: &Limits) -> bool {
     let just_over = outcome.usage.memory.0 < limits.stack.0 + ByteSize::mib(8).0;

@@ -47,15 +47,17 @@ pub fn start_problem(
     let extension = &language.extensions[0];
 
     let is_cargo_binary = extension == "rs" && config.root().join("solutions/Cargo.toml").is_file();
-    let solution = if is_cargo_binary {
-        // Cargo would refuse the whole package over one odd name.
-        let reserved = ["build", "deps", "examples", "incremental"];
-        let name = slug(&problem.name).replace('-', "_");
-        let suffix = if reserved.contains(&name.as_str()) { "_" } else { "" };
-        PathBuf::from(format!("solutions/src/bin/{name}{suffix}.rs"))
-    } else {
-        PathBuf::from(format!("solutions/{}.{extension}", problem.name))
+    let (folder, stem) = match is_cargo_binary {
+        true => ("solutions/src/bin", slug(&problem.name).replace('-', "_")),
+        false => ("solutions", problem.name.clone()),
     };
+    let is_reserved = language
+        .reserved
+        .iter()
+        .flat_map(|names| names.split_whitespace())
+        .any(|name| name == stem);
+    let suffix = if is_reserved { "_solution" } else { "" };
+    let solution = PathBuf::from(format!("{folder}/{stem}{suffix}.{extension}"));
     let path = config.root().join(&solution);
     if let Some(owner) = config.problem_solved_by(&solution) {
         anyhow::bail!("{} is the solution of {owner}: choose another name", path.display());

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use super::add;
 use crate::catalog::{Case, CaseData};
 use crate::judge::{Judge, Workshop};
 use crate::results::{Purpose, Role};
@@ -70,7 +69,7 @@ pub fn record(workshop: &Workshop, suite: &Suite) -> Result<Vec<Result<PathBuf>>
     if cases.is_empty() {
         return Ok(Vec::new());
     }
-    let judge = add::judge_with_jury(workshop, &suite.problem, Vec::new())?;
+    let judge = Judge::with_whole_jury(workshop, &suite.problem, Vec::new())?;
     Ok(workshop
         .threads()
         .install(|| cases.par_iter().map(|case| record_one(&judge, case)).collect()))
@@ -79,7 +78,8 @@ pub fn record(workshop: &Workshop, suite: &Suite) -> Result<Vec<Result<PathBuf>>
 fn record_one(judge: &Judge, case: &Case) -> Result<PathBuf> {
     let input = CaseData::open(case, judge.problem())?.input;
     let name = case.input.display();
-    let answer = add::verified_answer(judge, &input, None)
+    let answer = judge
+        .verified_answer(&input, None)
         .map_err(|error| error.context(format!("no answer for {name}")))?;
     let Some(answer) = answer else { bail!("no answer for {name}: the problem has no reference") };
     let path = judge.problem().cases.join(format!("{}.out", case.name));

@@ -1,7 +1,7 @@
 //! Judges again whenever something that a verdict depends on is saved.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -14,7 +14,7 @@ use crate::build::Source;
 use crate::catalog;
 use crate::config::{Config, Problem};
 use crate::exec::Cancel;
-use crate::files;
+use crate::files::{self, real_path};
 use crate::judge::Workshop;
 use crate::results::Report;
 use crate::schedule::{Plan, Suite};
@@ -54,7 +54,8 @@ impl Dependencies {
 /// What the thread that hears of changes shares with the one that judges.
 #[derive(Default)]
 struct Shared {
-    config_file: Option<PathBuf>,
+    /// judge.toml, and any file that it was found to lack.
+    settings_files: HashSet<PathBuf>,
     dependencies: HashMap<String, Dependencies>,
     /// The problems whose last verdicts are out of date.
     stale: BTreeSet<String>,
@@ -65,7 +66,7 @@ struct Shared {
 impl Shared {
     /// Returns whether the change matters.
     fn hear_of(&mut self, path: &Path) -> bool {
-        let is_config = self.config_file.as_deref() == Some(path);
+        let is_config = self.settings_files.contains(path);
         let affected =
             self.dependencies.iter().filter(|(_, dependencies)| dependencies.include(path));
         let affected: Vec<&String> = affected.map(|(name, _)| name).collect();
@@ -100,17 +101,6 @@ fn is_change(kind: EventKind) -> bool {
     )
 }
 
-/// The path that events will name, even while an editor has the file moved aside.
-fn real(path: &Path) -> PathBuf {
-    let in_real_folder =
-        || Some(files::folder_of(path).canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize()
-        .ok()
-        .or_else(in_real_folder)
-        .or(path::absolute(path).ok())
-        .unwrap_or(path.into())
-}
-
 impl Watch {
     pub fn new() -> Result<Watch> {
         let shared = Arc::new(Mutex::new(Shared::default()));
@@ -143,9 +133,10 @@ impl Watch {
         Ok(())
     }
 
-    pub fn follow_config(&mut self, path: &Path) -> Result<()> {
-        let path = real(path);
-        self.shared.lock().unwrap().config_file = Some(path.clone());
+    /// A change to this file has everything looked at afresh.
+    pub fn follow_settings(&mut self, path: &Path) -> Result<()> {
+        let path = real_path(path);
+        self.shared.lock().unwrap().settings_files.insert(path.clone());
         self.watch(files::folder_of(&path), RecursiveMode::NonRecursive)
     }
 
@@ -159,14 +150,9 @@ impl Watch {
         let languages = config.languages()?.digest();
         for problem in &problems {
             let attempts = attempts.iter().filter_map(Source::path);
-            let own = problem
-                .solution
-                .iter()
-                .chain(&problem.references)
-                .chain(&problem.checker)
-                .chain(&problem.interactor);
+            let own = problem.solution.iter().chain(problem.arbiters());
             self.follow(&problem.name, own.map(PathBuf::as_path).chain(attempts))?;
-            let cases = real(&problem.cases);
+            let cases = real_path(&problem.cases);
             self.watch(files::folder_of(&cases), RecursiveMode::NonRecursive)?;
             // It may have been removed and made again.
             self.watched.remove(&cases);
@@ -206,19 +192,18 @@ impl Watch {
         shared.running = Some((names, cancel.clone()));
     }
 
-    /// If the judging was not `complete`, its problems are still out of date.
-    pub fn finished(&self, complete: bool) {
+    pub fn finished(&self, unjudged: impl IntoIterator<Item = String>) {
         let mut shared = self.shared.lock().unwrap();
-        let names = shared.running.take().filter(|_| !complete).map(|(names, _)| names);
-        shared.stale.extend(names.into_iter().flatten());
+        shared.running = None;
+        shared.stale.extend(unjudged);
     }
 
     /// Takes note of the failures, and of the headers and modules that the builds read.
     pub fn learn(&mut self, workshop: &Workshop, plan: &Plan, report: &Report) -> Result<()> {
         for (entry, run) in plan.entries.iter().zip(&report.runs) {
             let problem = &entry.suite.problem;
-            let jury = problem.references.iter().chain(&problem.checker).chain(&problem.interactor);
-            let sources = jury.cloned().map(Source::Path).chain([entry.source.clone()]);
+            let sources =
+                problem.arbiters().cloned().map(Source::Path).chain([entry.source.clone()]);
             let read: Vec<PathBuf> =
                 sources.flat_map(|source| workshop.builder().sources_of(&source)).collect();
             self.follow(&problem.name, read.iter().map(PathBuf::as_path))?;
@@ -244,7 +229,7 @@ impl Watch {
     }
 
     fn follow<'a>(&mut self, problem: &str, paths: impl Iterator<Item = &'a Path>) -> Result<()> {
-        for path in paths.map(real) {
+        for path in paths.map(real_path) {
             let is_folder = path.is_dir();
             // The folder, since editors replace a file rather than write to it.
             if is_folder {

@@ -124,7 +124,6 @@ pub fn import(
 
 fn drop_unsupported(workshop: &Workshop, package: &Package, entry: &mut NewProblem) -> Result<()> {
     let obstacle = |path: &Path| {
-        // The real path is not built: a link's own name is what tells the language.
         package.locate(path)?;
         match workshop.builder().check_support(&package.root().join(path)) {
             Ok(()) => Ok(None),

@@ -11,12 +11,12 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
-use super::add::Shelf;
 use super::scaffold;
+use crate::catalog::{self, Shelf};
 use crate::config::edit::{Editor, NewProblem};
 use crate::exec::{Blob, Cancel};
+use crate::text;
 use crate::units::ByteSize;
-use crate::{catalog, text};
 
 /// For each address. More connections wait their turn.
 const READERS: usize = 8;

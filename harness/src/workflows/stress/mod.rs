@@ -1,6 +1,7 @@
 //! Hunts for an input on which an attempt fails, and then makes it small.
 
 mod edits;
+mod guesses;
 mod shrink;
 mod table;
 
@@ -8,11 +9,12 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 
 use crate::build::Program;
 use crate::exec::{Blob, Limits};
 use crate::judge::{Contestant, Judge, Trial, Workshop};
+use crate::schedule::Fairness;
 use crate::verdict::Verdict;
 use crate::{catalog, schedule, text};
 
@@ -54,6 +56,7 @@ impl Sizes {
 
 pub struct Stress<'a> {
     pub workshop: &'a Workshop,
+    pub fairness: Fairness,
     pub judge: Judge<'a>,
     pub generator: &'a Program,
     pub attempt: &'a Program,
@@ -201,16 +204,32 @@ impl Stress<'_> {
             }
             other => other.map(|trial| self.judge.answer_from(trial)).transpose()?,
         };
-        let trial = self.judge.attempt(
-            Contestant::new(self.attempt, problem.limits()),
-            input,
-            answer.as_ref(),
+        let trial = self.fairness.judge(
+            0,
+            problem.time_limit,
+            || true,
+            |grace| {
+                let contestant =
+                    Contestant { program: self.attempt, limits: problem.limits(), grace };
+                let trial = self.judge.attempt(contestant, input, answer.as_ref());
+                let cpu = trial.as_ref().map(|trial| trial.outcome.usage.cpu).unwrap_or_default();
+                (trial, cpu)
+            },
         )?;
         match trial.ruling.verdict {
-            Verdict::Accepted | Verdict::Unchecked => Ok(Finding::Passed),
-            Verdict::Fail => Err(anyhow!(trial.ruling.message))
-                .context("the reference or the checker is at fault"),
-            _ => Ok(Finding::Failed(answer, Box::new(trial))),
+            Verdict::Accepted | Verdict::Unchecked => return Ok(Finding::Passed),
+            Verdict::Fail => {
+                bail!("the reference or the checker is at fault: {}", trial.ruling.message)
+            }
+            _ => {}
         }
+        if let Some(answer) = &answer
+            && let Some(dissent) =
+                self.judge.dissent(&problem.references[1..], limits, input, answer)?
+            && dissent.verdict != Verdict::TimeLimit
+        {
+            bail!("the references disagree: {}", dissent.message);
+        }
+        Ok(Finding::Failed(answer, Box::new(trial)))
     }
 }

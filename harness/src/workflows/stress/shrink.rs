@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::time::Instant;
 
-use super::edits::{self, Edit};
+use super::edits::Edit;
+use super::guesses;
 use super::table::Table;
 use super::{Failure, Finding, Stress};
 use crate::exec::Blob;
@@ -60,33 +61,28 @@ fn shrink(
     mut first_failing: impl FnMut(Candidates) -> Option<Table>,
 ) -> Table {
     let mut tried = HashSet::new();
-    let (mut parts, mut progressed) = (1, false);
-    while !is_over() {
-        // Making numbers smaller is slow work, so it waits until nothing can be deleted.
-        let (deletions, simplifications) =
-            (edits::deletions(&table), edits::simplifications(&table));
-        let finest = deletions.iter().map(Edit::len).max().unwrap_or(1).next_power_of_two();
-        let steps = match parts <= finest {
-            true => steps(&deletions, parts),
-            false => steps(&simplifications, parts / finest / 2),
-        };
-        let weight = table.weight();
-        let mut candidates = steps
-            .into_iter()
-            .take_while(|_| !is_over())
-            .filter_map(|(edit, range)| edit.apply(&table, range))
-            .filter(|candidate| candidate.weight() < weight && tried.insert(candidate.digest()));
-        match first_failing(&mut candidates) {
-            Some(smaller) => (table, progressed, parts) = (smaller, true, (parts / 2).max(1)),
-            None if parts / finest / 2
-                < simplifications.iter().map(Edit::len).max().unwrap_or(0) =>
-            {
-                parts *= 2
+    // Returns whether the input became smaller.
+    let mut exhaust = |guess: fn(&Table) -> Vec<Edit>| {
+        let (mut parts, mut progressed) = (1, false);
+        while !is_over() {
+            let (edits, weight) = (guess(&table), table.weight());
+            let mut candidates = steps(&edits, parts)
+                .into_iter()
+                .take_while(|_| !is_over())
+                .filter_map(|(edit, range)| edit.apply(&table, range))
+                .filter(|candidate| {
+                    candidate.weight() < weight && tried.insert(candidate.digest())
+                });
+            match first_failing(&mut candidates) {
+                Some(smaller) => (table, progressed, parts) = (smaller, true, parts.div_ceil(2)),
+                None if edits.iter().any(|edit| edit.len() > parts) => parts *= 2,
+                None => break,
             }
-            None if std::mem::take(&mut progressed) => parts = 1,
-            None => break,
         }
-    }
+        progressed
+    };
+    // Making numbers smaller is slow work, so it waits until nothing can be deleted.
+    while exhaust(guesses::deletions) | exhaust(guesses::simplifications) {}
     table
 }
 

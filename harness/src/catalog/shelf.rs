@@ -1,0 +1,69 @@
+//! Adds cases to a problem.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Case, can_name_a_case, find_cases, prepared};
+use crate::config::{self, Problem};
+use crate::exec::Blob;
+use crate::files;
+
+/// A problem's cases as they are on disk, to add more to.
+pub struct Shelf<'a> {
+    problem: &'a Problem,
+    cases: Vec<Case>,
+}
+
+impl<'a> Shelf<'a> {
+    pub fn of(problem: &'a Problem) -> Result<Shelf<'a>> {
+        Ok(Shelf { problem, cases: find_cases(&problem.cases, problem.order)? })
+    }
+
+    /// The case that has this input already.
+    pub fn twin_of(&self, input: &Blob) -> Result<Option<&Case>> {
+        for case in &self.cases {
+            if prepared(Blob::open(&case.input)?, self.problem)?.same_bytes(input)? {
+                return Ok(Some(case));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `stem-1`, or the first such name that is free.
+    pub fn next_name(&self, stem: &str) -> String {
+        let numbers = self.cases.iter().filter_map(|case| {
+            case.name.strip_prefix(stem)?.strip_prefix('-')?.parse::<u32>().ok()
+        });
+        format!("{stem}-{}", numbers.map(u64::from).max().unwrap_or(0) + 1)
+    }
+
+    pub fn check_free(&self, name: &str) -> Result<()> {
+        name.split('/').try_for_each(config::check_name).map_err(anyhow::Error::msg)?;
+        ensure!(
+            can_name_a_case(name),
+            "a case called {name:?} would not be found again: choose another name"
+        );
+        if let Some(case) = self.cases.iter().find(|case| case.name == name) {
+            bail!("{} exists already: choose another name", case.input.display());
+        }
+        Ok(())
+    }
+
+    /// Writes both files or neither, and returns the path of the input.
+    pub fn put(&mut self, name: &str, input: &Blob, answer: Option<&Blob>) -> Result<PathBuf> {
+        self.check_free(name)?;
+        let path = |extension| self.problem.cases.join(format!("{name}.{extension}"));
+        let create = |path: &Path, blob: &Blob| files::create(path, &blob.contents()?);
+        create(&path("in"), input)?;
+        if let Some(answer) = answer {
+            create(&path("out"), answer).inspect_err(|_| _ = std::fs::remove_file(path("in")))?;
+        }
+        self.cases.push(Case {
+            name: name.into(),
+            input: path("in"),
+            answer: answer.map(|_| path("out")),
+        });
+        Ok(path("in"))
+    }
+}

@@ -1,0 +1,71 @@
+//! Where a result goes.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+
+use super::options::Extent;
+use super::output::Exit;
+use crate::judge::Workshop;
+use crate::report::{Exports, Format, Terminal};
+use crate::results::{Purpose, Report};
+use crate::schedule::{self, Plan};
+
+#[derive(Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Outputs {
+    /// Save the result as JSON; - is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Save a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Save a self-contained web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// List and explain every case, however many
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+/// The terminal and the files that one result goes to.
+pub struct Reporters {
+    pub terminal: Terminal,
+    exports: Exports,
+}
+
+impl Outputs {
+    /// `inputs` are the files that the command reads, which no report may replace.
+    pub fn open<'a>(
+        &self,
+        purpose: Purpose,
+        inputs: impl Iterator<Item = &'a Path>,
+    ) -> Result<Reporters> {
+        let wanted =
+            [(Format::Json, &self.json), (Format::Junit, &self.junit), (Format::Html, &self.html)];
+        let exports = Exports::checked(
+            wanted.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect(),
+            inputs,
+        )?;
+        let mut terminal = Terminal::new(purpose);
+        (terminal.verbose, terminal.to_stderr) = (self.verbose, exports.take_stdout());
+        Ok(Reporters { terminal, exports })
+    }
+}
+
+impl Reporters {
+    pub fn judge(mut self, workshop: &Workshop, plan: Plan, extent: &Extent) -> Result<Exit> {
+        let plan = Plan { fail_fast: extent.fail_fast, shard: extent.shard, ..plan };
+        let report =
+            schedule::carry_out(workshop, &plan, &mut |event| self.terminal.observe(event));
+        self.finish(&report)
+    }
+
+    pub fn finish(self, report: &Report) -> Result<Exit> {
+        let shown = self.terminal.finish(report);
+        self.exports.save(report)?;
+        shown?;
+        Ok(report.standing().into())
+    }
+}

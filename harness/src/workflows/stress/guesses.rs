@@ -1,0 +1,192 @@
+//! Guesses from an input's shape which edits may suit it. The validator has the last word.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::edits::{Change, Edit};
+use super::table::{Place, Table};
+
+const MOST_COUNTERS: usize = 12;
+
+/// The numbers that may be counters, with their values: those on short lines that stand apart.
+fn counters(table: &Table) -> Vec<(Place, usize)> {
+    let width = |line: usize| table.lines.get(line).map(Vec::len);
+    let is_heading = |line: usize| {
+        width(line) <= Some(4)
+            && (line < 2 || width(line) != width(line - 1) || width(line) != width(line + 1))
+    };
+    let places = table.places().filter(|&(line, _)| is_heading(line));
+    places
+        .filter_map(|place| Some((place, table.count(place).filter(|&count| count > 0)?)))
+        .take(MOST_COUNTERS)
+        .collect()
+}
+
+/// Each counter before `line` that equals `count` by itself, then all together, or else none.
+fn mends(counters: &[(Place, usize)], line: usize, count: usize) -> Vec<Vec<Place>> {
+    let matching = |wanted: usize| {
+        counters.iter().filter(move |(place, value)| place.0 < line && *value == wanted)
+    };
+    let mut found: Vec<Place> = matching(count).map(|(place, _)| *place).collect();
+    if found.is_empty() {
+        found.extend(matching(count + 1).map(|(place, _)| *place));
+    }
+    let mut mends: Vec<Vec<Place>> = found.iter().rev().take(3).map(|&place| vec![place]).collect();
+    mends.extend((found.len() != 1).then_some(found));
+    mends
+}
+
+pub fn deletions(table: &Table) -> Vec<Edit> {
+    let counters = counters(table);
+    let mut edits = line_deletions(table, &counters);
+    let total = table.lines.len();
+
+    let mut by_width: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    (0..total).for_each(|line| by_width.entry(table.lines[line].len()).or_default().push(line));
+    let mut level_edits = Vec::new();
+    for (&width, lines) in by_width.range(2..) {
+        let alone = lines.iter().take(MOST_COUNTERS).map(|&line| vec![line]);
+        let after_first: Vec<usize> = lines.iter().copied().filter(|&line| line > 0).collect();
+        for lines in [after_first].into_iter().filter(|lines| lines.len() > 1).chain(alone) {
+            let leads = lines.iter().all(|&line| table.count((line, 0)) == Some(width - 1));
+            let own = leads.then(|| (1..width, lines.iter().map(|&line| (line, 0)).collect()));
+            let earlier =
+                mends(&counters, lines[0], width).into_iter().map(|counters| (0..width, counters));
+            // A short line that nothing counts is a record, such as an edge.
+            for (columns, counters) in own
+                .into_iter()
+                .chain(earlier)
+                .filter(|(_, counters)| !counters.is_empty() || width > 4 || total == 1)
+            {
+                let edit = |level| Edit::Words {
+                    lines: lines.clone(),
+                    columns: columns.clone(),
+                    counters: counters.clone(),
+                    level,
+                };
+                edits.push(edit(false));
+                level_edits.extend((width <= 16).then(|| edit(true)));
+            }
+        }
+    }
+
+    let mut by_length: BTreeMap<usize, Vec<Place>> = BTreeMap::new();
+    for place in table.places() {
+        let length = table.word(place).chars().count();
+        let is_counted = || {
+            table.lines[place.0].len() == 1
+                && counters.iter().any(|&(at, value)| at.0 < place.0 && value == length)
+        };
+        if length > 1 && (table.number(place).is_none() || is_counted()) {
+            by_length.entry(length).or_default().push(place);
+        }
+    }
+    for (&length, words) in by_length.iter().rev() {
+        let alone = words.iter().take(MOST_COUNTERS).map(|&word| vec![word]);
+        for words in [words.clone()].into_iter().filter(|words| words.len() > 1).chain(alone) {
+            let mends = mends(&counters, words[0].0, length).into_iter();
+            edits.extend(mends.map(|counters| Edit::Letters {
+                words: words.clone(),
+                length,
+                counters,
+            }));
+        }
+    }
+    edits.append(&mut level_edits);
+    edits
+}
+
+fn line_deletions(table: &Table, counters: &[(Place, usize)]) -> Vec<Edit> {
+    let total = table.lines.len();
+    let width = |line: usize| table.lines.get(line).map(Vec::len);
+    let mut edits = Vec::new();
+    for &(counter, count) in counters {
+        let (next, counters) = (counter.0 + 1, vec![counter]);
+        let stride = (total - next) / count;
+        if (2..=8).contains(&stride) && (total - next).is_multiple_of(count) {
+            edits.push(Edit::Lines {
+                lines: next..total,
+                stride,
+                counters: counters.clone(),
+                square: false,
+            });
+        }
+        let starts =
+            (next..total).filter(|&line| line == next || width(line) != width(line - 1)).take(3);
+        let starts: BTreeSet<usize> =
+            starts.chain(total.checked_sub(count).filter(|&start| start > next)).collect();
+        // A tree has one edge fewer than its counter says.
+        for (start, length) in
+            starts.into_iter().flat_map(|start| [(start, count), (start, count - 1)])
+        {
+            let lines = start..start.saturating_add(length);
+            let is_whole = |end| {
+                end == total || width(end) != width(end - 1) || (start == next && length == count)
+            };
+            if lines.is_empty() || lines.end > total || !is_whole(lines.end) {
+                continue;
+            }
+            let largest_end = lines.clone().try_fold(0, |largest, line| {
+                Some(table.count((line, 0))?.max(table.count((line, 1))?).max(largest))
+            });
+            let vertices = (counter.0, 0);
+            let is_tree = length < count;
+            let is_graph = width(start) <= Some(4) && (is_tree || counter != vertices);
+            if is_graph && largest_end.is_some_and(|largest| Some(largest) <= table.count(vertices))
+            {
+                let counter = (counter != vertices).then_some(counter);
+                edits.extend([false, true].map(|merge| Edit::Edges {
+                    lines: lines.clone(),
+                    vertices,
+                    counter,
+                    merge,
+                }));
+            }
+            let is_row = |words: &Vec<String>| {
+                words.len() == length || (words.len() == 1 && words[0].chars().count() == length)
+            };
+            let is_square = length > 1 && table.lines[lines.clone()].iter().all(is_row);
+            for square in [true, false].into_iter().filter(|&square| is_square || !square) {
+                edits.push(Edit::Lines {
+                    lines: lines.clone(),
+                    stride: 1,
+                    counters: counters.clone(),
+                    square,
+                });
+            }
+        }
+    }
+    if edits.is_empty() || total <= 16 {
+        edits.push(Edit::Lines { lines: 0..total, stride: 1, counters: Vec::new(), square: false });
+    }
+    edits
+}
+
+pub fn simplifications(table: &Table) -> Vec<Edit> {
+    let numbers: Vec<(Place, i64)> =
+        table.places().filter_map(|place| Some((place, table.number(place)?))).collect();
+    let mut by_value: BTreeMap<i64, Vec<Place>> = BTreeMap::new();
+    // The first line is left out, since its counters only happen to equal other numbers.
+    for &(place, value) in numbers.iter().filter(|(place, _)| place.0 > 0 || table.lines.len() == 1)
+    {
+        by_value.entry(value).or_default().push(place);
+    }
+    let groupings = [
+        by_value.into_values().collect(),
+        numbers.iter().map(|&(place, _)| vec![place]).collect::<Vec<_>>(),
+    ];
+    let changes = [
+        Change::To(1),
+        Change::Rank,
+        Change::To(0),
+        Change::DivideBy(1000),
+        Change::DivideBy(10),
+        Change::DivideBy(2),
+        Change::Decrement,
+    ];
+    changes
+        .iter()
+        .flat_map(|&change| {
+            groupings.iter().map(move |groups| Edit::Numbers { groups: groups.clone(), change })
+        })
+        .collect()
+}

@@ -48,6 +48,15 @@ impl Placeholders {
             .collect()
     }
 
+    /// A compiler's message with the user's own file in place of any copy, and with short paths.
+    pub fn in_the_users_terms(&self, mut message: String) -> Result<String> {
+        if let Some(copy) = self.values.get("class-source") {
+            message = message.replace(copy, &self.values["source"]);
+        }
+        let here = format!("{}/", std::env::current_dir()?.display());
+        Ok(if here == "//" { message } else { message.replace(&here, "") })
+    }
+
     fn fill(&self, word: &str) -> String {
         let mut pieces = word.split('{');
         let mut filled = pieces.next().unwrap_or_default().to_owned();

@@ -49,7 +49,11 @@ impl Builder {
                 class = java::place_source(&sources.main, build, &mut values)?;
             }
             let command = toolchain.command(values.expand(line), language)?;
-            self.run_compiler(command, &language.retry, &sources.folder)?;
+            let compiled = self.run_compiler(command, &language.retry, &sources.folder);
+            if let Err(BuildError::Rejected(said)) = compiled {
+                return Err(BuildError::Rejected(values.in_the_users_terms(said)?));
+            }
+            compiled?;
         }
         let mut read = match fs_err::read_to_string(build.join("program.d")) {
             Ok(rules) => {
@@ -97,8 +101,7 @@ impl Builder {
         }
         // The settings that the source was written for draw the fewest complaints.
         let said = complaints.into_iter().min_by_key(String::len).unwrap_or_default();
-        let here = format!("{}/", std::env::current_dir()?.display());
-        Err(BuildError::Rejected(if here == "//" { said } else { said.replace(&here, "") }))
+        Err(BuildError::Rejected(said))
     }
 
     /// Runs a trusted tool, outside the sandbox. Returns its stdout, or what it said if it failed.

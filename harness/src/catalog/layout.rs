@@ -23,6 +23,9 @@ const MARKS: &[(&str, Side)] = &[
     ("ans", Side::Answer),
 ];
 
+/// These mark an answer only as an extension.
+const ANSWER_EXTENSIONS: [&str; 3] = ["a", "sol", "ok"];
+
 fn side_of(word: &str) -> Option<Side> {
     MARKS.iter().find(|(mark, _)| mark.eq_ignore_ascii_case(word)).map(|&(_, side)| side)
 }
@@ -71,7 +74,9 @@ pub fn classify(relative: &Path) -> Option<(String, Side)> {
     let by_extension = stem.rsplit_once('.').and_then(|(name, extension)| {
         Some((
             name,
-            side_of(extension).or(extension.eq_ignore_ascii_case("a").then_some(Side::Answer))?,
+            side_of(extension).or(ANSWER_EXTENSIONS
+                .contains(&&*extension.to_lowercase())
+                .then_some(Side::Answer))?,
         ))
     });
     let by_name = marked_name(stem).filter(|(rest, _)| !rest.contains('.'));

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use self::layout::Side;
@@ -65,7 +65,8 @@ pub fn find_cases(folder: &Path, order: Order) -> Result<Vec<Case>> {
         let slot = &mut found.entry(name).or_default()[usize::from(side == Side::Answer)];
         if let Some(other) = slot {
             let (other, path) = (other.display(), path.display());
-            bail!("{other} and {path} are the same file of one case: rename or remove one");
+            let role = if side == Side::Answer { "answer" } else { "input" };
+            bail!("{other} and {path} are both the {role} of one case: rename or remove one");
         }
         *slot = Some(path);
     }
@@ -116,7 +117,7 @@ fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
             Err(error) if error.path().is_some_and(|path| path != folder && is_litter(path)) => {
                 continue;
             }
-            Err(error) => bail!("cannot list the cases in {name}: {error}"),
+            Err(error) => return Err(error).context(format!("cannot list the cases in {name}")),
             Ok(entry) => entry,
         };
         ensure!(entry.depth() <= DEEPEST, "{name} is more than {DEEPEST} folders deep");

@@ -45,10 +45,10 @@ pub struct Selection {
 /// What to judge in place of a problem's own solution.
 #[derive(Args)]
 pub struct Attempts {
-    /// Judge this source in place of the problem's solution; may be repeated
+    /// Judge this source in place of the problem's solution
     #[arg(long = "solution", value_name = "FILE", value_parser = existing, value_hint = clap::ValueHint::AnyPath)]
     solutions: Vec<PathBuf>,
-    /// Judge something already built, as in 'python3 a.py'; may be repeated
+    /// Judge something already built, as in 'python3 a.py'
     #[arg(long = "command", value_name = "CMD")]
     commands: Vec<String>,
 }
@@ -166,6 +166,9 @@ impl Rules {
         attempts: &[Source],
     ) -> Result<Vec<Problem>> {
         let mut problems = match (&self.cases, names, attempts) {
+            (_, [name, ..], _) if !config.has_problem(name) && Path::new(name).is_file() => {
+                bail!("{name} is a file, not a problem: write --solution before it")
+            }
             (Some(_), [], []) => {
                 bail!("--cases needs something to judge: give --solution FILE, or name a problem")
             }
@@ -182,7 +185,11 @@ impl Rules {
             config.path().display()
         );
         if let Some(folder) = &self.cases {
-            ensure!(folder.is_dir(), "--cases {}: there is no such folder", folder.display());
+            ensure!(
+                folder.is_dir(),
+                "--cases {}: no such folder; --case picks by name",
+                folder.display()
+            );
             ensure!(
                 problems.len() == 1,
                 "--cases is for one problem, and {} are named",

@@ -16,7 +16,7 @@ use crate::results::Purpose;
 use crate::schedule::Fairness;
 use crate::text;
 use crate::units::{ByteSize, Time};
-use crate::workflows::stress::{self, Failure, Hunt, Sizes};
+use crate::workflows::stress::{self, Failure, Sizes};
 
 /// Hunt for a small input on which a solution disagrees with the reference
 #[derive(clap::Args)]
@@ -105,10 +105,16 @@ impl Stress {
         // Small enough for a generator that reads it into an `int`.
         let first_seed =
             self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);
-        let Hunt { tried, largest_size, too_slow_from, failure } =
-            stress.hunt(first_seed, self.size.map_or(Sizes::UpTo(self.max_size), Sizes::Only))?;
-        let found = failure.map(|failure| (failure.input.size(), stress.shrink(failure)));
-        if let Some((size, failure)) = &found {
+        let sizes = self.size.map_or(Sizes::UpTo(self.max_size), Sizes::Only);
+        let mut hunt = stress.hunt(first_seed, sizes)?;
+        let (tried, largest_size) = (hunt.tried, hunt.largest_size);
+        let found =
+            hunt.failure.take().map(|failure| (failure.input.size(), stress.shrink(failure)));
+        let mut notes = Vec::from_iter(workshop.pool().gaps());
+        if let Some((size, (failure, ran_out_of_time))) = &found {
+            if *ran_out_of_time {
+                notes.push("the shrinking ran out of time: --for gives it longer".into());
+            }
             let (ruling, tried) = (&failure.trial.ruling, text::count(tried as usize, "input"));
             let evidence = failure
                 .trial
@@ -125,10 +131,13 @@ impl Stress {
                 "no failure in {tried} inputs of sizes up to {largest_size}, from seed {first_seed}"
             ))?;
         }
-        let too_slow = too_slow_from.map(|size| {
-            format!("the reference is too slow at size {size}, so the hunt stayed below it")
-        });
-        too_slow.into_iter().chain(workshop.pool().gaps()).try_for_each(output::note)?;
+        if let Some(size) = hunt.too_slow_from {
+            notes.push(format!("the reference is too slow at size {size}, so the hunt kept below"));
+        }
+        if hunt.was_monotonous() {
+            notes.push("the generator made the same input from every seed".into());
+        }
+        notes.iter().try_for_each(output::note)?;
         Ok(if found.is_some() { Exit::Unexpected } else { Exit::Success })
     }
 
@@ -136,7 +145,9 @@ impl Stress {
         let mut problem = match &self.problem {
             Some(name) if config.path().exists() => config.problem(name)?,
             Some(name) => config.bare_problem(name),
-            None if self.generator.is_some() && self.reference.is_some() => {
+            None if self.generator.is_some()
+                && (self.reference.is_some() || !config.path().exists()) =>
+            {
                 Problem { cases: "stress-cases".into(), ..config.bare_problem("") }
             }
             None => {

@@ -12,6 +12,8 @@ use crate::results::Purpose;
 use crate::schedule::{self, Plan, Suite};
 use crate::workflows::watch;
 
+const WATCHING: &str = "watching for changes; Ctrl-C stops";
+
 /// Judge again whenever a source, a case or judge.toml is saved
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -33,9 +35,11 @@ impl Watch {
     pub fn execute(self) -> Result<Exit> {
         let mut watch = watch::Watch::new()?;
         watch.follow_settings(&self.rules.config()?.path())?;
-        let mut is_first = true;
+        let (mut is_first, mut was_stuck) = (true, false);
         while !exec::interrupted() {
-            if let Err(error) = self.judge_changes(&mut watch) {
+            let outcome = self.judge_changes(&mut watch, was_stuck);
+            was_stuck = outcome.is_err();
+            if let Err(error) = outcome {
                 let mistake = error.downcast_ref::<Diagnostic>();
                 // No save can mend a mistake in the command line.
                 let is_usage = is_first && mistake.is_none() && !self.selection.problems.is_empty();
@@ -56,11 +60,14 @@ impl Watch {
         Ok(Exit::Success)
     }
 
-    fn judge_changes(&self, watch: &mut watch::Watch) -> Result<()> {
+    fn judge_changes(&self, watch: &mut watch::Watch, was_stuck: bool) -> Result<()> {
         let (config, sources) = (self.rules.config()?, self.attempts.sources());
         let problems = self.rules.problems(&config, &self.selection.problems, &sources)?;
         let problems = watch.out_of_date(&config, problems, &sources)?;
         if problems.is_empty() {
+            if was_stuck {
+                output::say(format_args!("mended, and the last verdicts stand; {WATCHING}"))?;
+            }
             return Ok(());
         }
         let all: Vec<String> = problems.iter().map(|problem| problem.name.clone()).collect();
@@ -68,7 +75,7 @@ impl Watch {
         let left_over = judged.as_ref().ok().cloned().flatten();
         watch.finished(left_over.unwrap_or(all));
         if judged?.is_some() {
-            output::say("watching for changes; Ctrl-C stops")?;
+            output::say(WATCHING)?;
         }
         Ok(())
     }

@@ -142,18 +142,16 @@ impl Config {
 
         let file = |path: &Spanned<PathBuf>| self.existing(path);
         let optional = |path: &Option<Spanned<PathBuf>>| path.as_ref().map(file).transpose();
+        let several = |paths: &Option<_>| {
+            paths.iter().flat_map(schema::spread).map(|path| file(&path)).collect::<Result<_>>()
+        };
         let expectation =
             |(path, verdict): &(_, Parsed<_>)| Ok((file(path)?, Clone::clone(&verdict.0)));
         Ok(Problem {
             is_listed: true,
             solution: optional(&entry.solution)?,
-            references: entry.references.iter().map(file).collect::<Result<_>>()?,
-            validators: entry
-                .validator
-                .iter()
-                .flat_map(schema::spread)
-                .map(|path| file(&path))
-                .collect::<Result<_>>()?,
+            references: several(&entry.references)?,
+            validators: several(&entry.validator)?,
             generator: optional(&entry.generator)?,
             checker: optional(&entry.checker)?,
             interactor: optional(&entry.interactor)?,

@@ -52,7 +52,7 @@ pub struct ProblemEntry {
     pub order: Order,
     pub protocol: Protocol,
     pub solution: Option<Spanned<PathBuf>>,
-    pub references: Vec<Spanned<PathBuf>>,
+    pub references: Option<Spanned<OneOrMore>>,
     pub validator: Option<Spanned<OneOrMore>>,
     pub validator_args: Vec<String>,
     pub generator: Option<Spanned<PathBuf>>,

@@ -25,6 +25,11 @@ fn container_memory() -> Option<ByteSize> {
     fs::read_to_string("/sys/fs/cgroup/memory.max").ok()?.trim().parse().ok().map(ByteSize)
 }
 
+/// How large the stack may be made, if the user's shell has set a ceiling.
+pub(super) fn stack_ceiling() -> Option<ByteSize> {
+    getrlimit(Resource::Stack).maximum.map(ByteSize)
+}
+
 /// Each built program holds a lock, and a workspace may have more than the usual 1,024.
 pub(super) fn allow_many_open_files() {
     let limit = getrlimit(Resource::Nofile);

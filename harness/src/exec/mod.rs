@@ -140,6 +140,8 @@ pub struct Outcome {
     /// The start and the end of standard error.
     pub stderr: String,
     pub note: String,
+    /// Whether it left anything in its scratch folder.
+    pub left_files: bool,
     pub sandboxed: bool,
 }
 

@@ -7,15 +7,14 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rustix::process::Pid;
 use serde::de::DeserializeOwned;
 
 use super::affinity::{Core, Tether};
 use super::channel::Channel;
 use super::supervisor::{Greeting, Reply, Request, Setup};
-use super::watchdog::Finished;
-use super::{Blob, Cancel, Invocation, Outcome, Sandbox, Scratch, nursery};
+use super::{Blob, Cancel, Ending, Invocation, Outcome, Sandbox, Scratch, machine, nursery};
 
 /// Runs programs from any number of threads, starting supervisors as they are needed.
 pub struct Pool {
@@ -82,15 +81,24 @@ impl Pool {
     }
 
     pub(super) fn finish(&self, mut runner: Runner, invocation: &Invocation) -> Result<Outcome> {
-        let Finished { mut outcome, left_files } = receive(&runner.channel)?;
+        let mut outcome: Outcome = receive(&runner.channel)?;
         self.cancel.check()?;
         let scratch = &runner.scratch;
         ensure!(
-            !((left_files || outcome.exit_code() != Some(0)) && scratch.disk_is_full()),
+            !((outcome.left_files || outcome.exit_code() != Some(0)) && scratch.disk_is_full()),
             "the disk that holds {} is full: free some space, or set TMPDIR to another",
             self.temporary.display()
         );
-        if left_files {
+        if matches!(outcome.ending, Ending::Signalled(libc::SIGSEGV | libc::SIGABRT))
+            && let Some(ceiling) = machine::stack_ceiling()
+            && ceiling < invocation.limits.stack
+            && ceiling.0 * 9 / 10 <= outcome.usage.memory.0
+        {
+            bail!(
+                "it crashed, but your shell caps the stack at {ceiling}: use one without `ulimit -s`, or with `ulimit -S -s`"
+            );
+        }
+        if outcome.left_files {
             if let Some(path) = invocation.note.map(|name| scratch.path().join(name))
                 && path.symlink_metadata().is_ok_and(|note| note.is_file())
             {

@@ -19,8 +19,8 @@ use super::channel::Channel;
 use super::footprint::Footprint;
 use super::sandbox::{Confinement, Sandbox};
 use super::sys::{self, Launch};
-use super::watchdog::{Finished, Watchdog};
-use super::{Command, Limits};
+use super::watchdog::Watchdog;
+use super::{Command, Limits, Outcome};
 
 /// The first message to a supervisor. It comes with the alarms that cancel its programs.
 #[derive(Serialize, Deserialize)]
@@ -66,7 +66,7 @@ pub fn serve(socket: OwnedFd) {
             if let Request::Run(command, limits) = request {
                 footprint.shed_if_grown();
                 let finished = supervisor.run(&command, limits, files);
-                let usage = finished.as_ref().map(|done| done.outcome.usage).unwrap_or_default();
+                let usage = finished.as_ref().map(|done| done.usage).unwrap_or_default();
                 supervisor.reply(finished);
                 footprint.note_run(&usage);
             }
@@ -98,7 +98,7 @@ impl Supervisor {
         command: &Command,
         limits: Limits,
         mut files: Vec<OwnedFd>,
-    ) -> Result<Finished> {
+    ) -> Result<Outcome> {
         anyhow::ensure!(files.len() >= 2, "too many files are open");
         let ruleset = match &mut self.confinement {
             Some(confinement) => confinement.ruleset(&command.readable, &files)?,
@@ -131,9 +131,7 @@ impl Supervisor {
         let alarms = self.alarms.iter().map(AsFd::as_fd).chain([self.channel.as_fd()]).collect();
         let (stderr, scratch) = (stderr.into(), self.scratch.as_path());
         let watchdog = Watchdog { child, started, limits, stdout, stderr, scratch, alarms };
-        let mut finished = watchdog.watch()?;
-        finished.outcome.sandboxed = self.confinement.is_some();
-        Ok(finished)
+        Ok(Outcome { sandboxed: self.confinement.is_some(), ..watchdog.watch()? })
     }
 
     fn environment(&self, command: &Command) -> Result<Vec<CString>> {

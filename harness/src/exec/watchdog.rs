@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
-use serde::{Deserialize, Serialize};
 
 use super::sys::{self, Child, Reaped, Wait};
 use super::tree::{self, Process};
@@ -31,12 +30,6 @@ pub struct Watchdog<'a> {
     pub scratch: &'a Path,
     /// When one of these is readable, the result is no longer wanted.
     pub alarms: Vec<BorrowedFd<'a>>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Finished {
-    pub outcome: Outcome,
-    pub left_files: bool,
 }
 
 #[derive(Default)]
@@ -78,7 +71,7 @@ impl Tally {
 
 impl Watchdog<'_> {
     /// Returns when the program and everything that it started are dead.
-    pub fn watch(self) -> io::Result<Finished> {
+    pub fn watch(self) -> io::Result<Outcome> {
         let mut tally = Tally::default();
         let stop = self.wait(&mut tally);
         let wall = self.started.elapsed();
@@ -92,8 +85,7 @@ impl Watchdog<'_> {
             .or((ending == Ending::Signalled(libc::SIGXFSZ)).then_some(Stop::Files));
         let usage = Usage { cpu: tally.cpu(&[]), wall, memory: tally.peak_memory };
         let (stderr, note) = (tally.stderr.into_text(), String::new());
-        let outcome = Outcome { ending, stop, usage, stderr, note, sandboxed: false };
-        Ok(Finished { outcome, left_files })
+        Ok(Outcome { ending, stop, usage, stderr, note, left_files, sandboxed: false })
     }
 
     fn wait(&self, tally: &mut Tally) -> io::Result<Option<Stop>> {

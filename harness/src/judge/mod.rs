@@ -105,6 +105,10 @@ impl<'a> Judge<'a> {
                 }
             };
         }
+        let only_wrote_files = trial.outcome.left_files && trial.output.size().0 == 0;
+        if only_wrote_files && trial.ruling.verdict == Verdict::WrongAnswer {
+            trial.ruling.message += " (it wrote a file and printed nothing: use stdin and stdout)";
+        }
         Ok(trial)
     }
 

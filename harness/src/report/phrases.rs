@@ -94,10 +94,12 @@ pub fn conclusion(report: &Report) -> String {
         _ if report.command == Purpose::Verify => format!("{programs} as expected"),
         _ => "all accepted".into(),
     };
+    let empty = report.problems().filter(|runs| runs[0].total_cases == 0).count();
+    let empty = if empty > 0 { format!(" ({empty} with no cases)") } else { String::new() };
     let shard =
         report.shard.as_ref().map(|stamp| format!("shard {}, ", stamp.part)).unwrap_or_default();
     format!(
-        "{shard}{}, {} judged: {outcome}",
+        "{shard}{}{empty}, {} judged: {outcome}",
         count(report.problems().count(), "problem"),
         count(report.judged(), "case")
     )

@@ -48,6 +48,12 @@ fn signal(outcome: &Outcome) -> Option<String> {
     }
 }
 
+/// Whether it died of a mistake in its own code, which no input can be blamed for.
+pub fn is_broken(outcome: &Outcome) -> bool {
+    let mistakes = ["ModuleNotFoundError", "ImportError", "NameError", "ReferenceError"];
+    uncaught_exception(outcome) && mentions(outcome, &mistakes)
+}
+
 pub fn aborted(outcome: &Outcome) -> bool {
     signal(outcome).is_some_and(|signal| signal == "SIGABRT")
 }

@@ -129,7 +129,10 @@ pub fn fault(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
 /// Whichever side went wrong first is: a solution often crashes because a rejecting interactor has
 /// left, and an interactor often rejects because a crashing solution has.
 pub fn of_dialogue(dialogue: &Dialogue, limits: &Limits, interactor: Ruling) -> Ruling {
-    let Some(own) = fault(&dialogue.solution, limits) else { return interactor };
+    let Some(mut own) = fault(&dialogue.solution, limits) else { return interactor };
+    if dialogue.solution.stop == Some(Stop::Idle) {
+        own.message += " (does it flush after each line?)";
+    }
     let was_stopped = dialogue.interactor.stop.is_some();
     let objected_first = dialogue.interactor_first && interactor.verdict != Verdict::Accepted;
     let overran = dialogue.solution.usage.cpu > limits.cpu;

@@ -30,19 +30,20 @@ struct Dependencies {
     cases: PathBuf,
     /// Programs that are folders.
     folders: Vec<PathBuf>,
-    /// A failed build does not list its files, but its message names the one at fault.
+    /// A failed build or import does not list its files, but its message names the one at fault.
     complaint: String,
 }
 
 impl Dependencies {
     fn include(&self, path: &Path) -> bool {
         let is_named = || {
-            let beside_a_source = self.files.iter().any(|file| file.parent() == path.parent());
-            beside_a_source
-                && path
-                    .file_name()
-                    .and_then(|name| name.to_str())
-                    .is_some_and(|name| name.contains('.') && self.complaint.contains(name))
+            let [name, stem] = [path.file_name(), path.file_stem()]
+                .map(|part| part.unwrap_or_default().to_string_lossy());
+            let is_mentioned =
+                self.complaint.contains(&*name) || self.complaint.contains(&format!("'{stem}'"));
+            name != stem
+                && is_mentioned
+                && self.files.iter().any(|file| file.parent() == path.parent())
         };
         self.files.contains(path)
             || path.strip_prefix(&self.cases).is_ok_and(catalog::may_hold_cases)
@@ -207,7 +208,13 @@ impl Watch {
             let read: Vec<PathBuf> =
                 sources.flat_map(|source| workshop.builder().sources_of(&source)).collect();
             self.follow(&problem.name, read.iter().map(PathBuf::as_path))?;
-            let complaint = run.message.clone().unwrap_or_default();
+            let crash = run.cases.iter().find(|case| case.verdict == Verdict::RuntimeError);
+            let complaint = run
+                .message
+                .as_ref()
+                .or(crash.map(|case| &case.message))
+                .cloned()
+                .unwrap_or_default();
             self.shared
                 .lock()
                 .unwrap()

@@ -86,6 +86,14 @@ fn a_changed_header_module_flag_or_compiler_means_a_rebuild() {
 }
 
 #[test]
+fn a_header_that_was_optional_counts_once_it_appears() {
+    let folder = Folder::with_sum("");
+    folder.write("a.c", "#if __has_include(\"local.h\")\n#error found\n#endif\nint main(void) {}");
+    assert_eq!(judge(&folder, "a.c"), "WA WA");
+    assert_eq!(judge(folder.write("local.h", ""), "a.c"), "CE");
+}
+
+#[test]
 fn a_binary_of_a_cargo_package_has_its_dependencies() {
     let folder = Folder::with_sum("");
     let package =

@@ -1,6 +1,6 @@
 //! The built-in comparison, checkers, validators and `verify`.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, source_of};
 
 /// A Python program whose files are `first`, `second` and `third`.
 fn jury(body: &str) -> String {
@@ -153,4 +153,14 @@ fn record_writes_nothing_that_the_references_dispute() {
         .expect(1, &["no answer for cases/sum/disputed.in", "the references disagree"]);
     assert_eq!(folder.read("cases/sum/agreed.out"), "3\n");
     assert!(!folder.path("cases/sum/disputed.out").exists());
+}
+
+#[test]
+fn a_broken_validator_is_not_an_invalid_input() {
+    let folder = Folder::with_sum("validator = ['crashes.c', 'lost.py']");
+    folder
+        .program("bounds.h")
+        .write("crashes.c", source_of("follows_a_null_pointer.c"))
+        .write("lost.py", "import no_such_module");
+    assert_eq!(folder.verdicts("verify --case 1"), "FAIL; FAIL; AC");
 }

@@ -59,12 +59,18 @@ fn no_process_survives_the_killing_of_the_harness() {
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let folder = Folder::new();
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output =
-        spinning(&folder).command(SPINNING).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(2), &b""[..]));
-    folder.assert_nothing_is_left();
+    for verb in ["run", "watch"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = spinning(&folder)
+            .command(&SPINNING.replacen("run", verb, 1))
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
+        assert_eq!((output.status.code(), &output.stderr[..]), (Some(2), &b""[..]));
+        folder.assert_nothing_is_left();
+    }
 }
 
 #[test]

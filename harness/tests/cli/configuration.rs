@@ -40,6 +40,10 @@ fn an_attempt_finds_its_problem_by_name() {
     let folder = Folder::with_sum("[problems.other]");
     folder.write("sum-again.py", "print(sum(map(int, input().split())))").write("mystery.py", "");
     folder.harness("--solution sum-again.py").expect(0, &["all accepted"]);
+    folder
+        .write("other.py", "")
+        .harness("--solution sum-again.py --solution other.py")
+        .expect(2, &["different problems"]);
     folder.harness("--solution mystery.py").expect(2, &["which problem", "sum, other"]);
 }
 

@@ -225,7 +225,7 @@ fn nothing_gets_out_of_an_archive_or_in_through_a_link() {
     }
     symlink(secret.join("1.in"), folder.path("adding/data/secret/stolen.in")).unwrap();
     assert_refused(&folder, "adding", "stolen.in leads outside the package");
-    assert_refused(&folder, "judge.toml", "only a folder or a zip archive");
+    assert_refused(&folder, "judge.toml", "neither a folder nor a whole zip");
 }
 
 #[test]

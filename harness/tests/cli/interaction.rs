@@ -95,3 +95,18 @@ fn both_sides_may_write_more_than_a_pipe_holds_before_reading() {
         "AC"
     );
 }
+
+#[test]
+fn closing_its_output_does_not_let_a_solution_sleep() {
+    let folder = Folder::new();
+    folder
+        .write("content.py", "")
+        .write("a.py", "import os, time; os.close(1); time.sleep(15)")
+        .write("cases/1.in", "");
+    assert_eq!(
+        folder.verdicts(
+            "run --cases cases --interactor content.py --solution a.py --time-limit 500ms"
+        ),
+        "TLE"
+    );
+}

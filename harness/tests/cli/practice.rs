@@ -84,3 +84,15 @@ fn add_does_not_pass_the_solutions_output_off_as_an_answer() {
     add(&folder, "sum open", "7 7\n").expect(0, &["with no answer"]);
     assert_eq!(folder.verdicts(""), "AC AC UNCHECKED");
 }
+
+#[test]
+fn a_new_script_does_not_hide_a_module_from_the_others() {
+    let folder = Folder::new();
+    folder.write("judge.toml", "").harness("new queue --language python").expect(0, &[]);
+    folder.write("solutions/other.py", "from queue import Queue; print(7)").case(
+        "cases/queue/1",
+        "",
+        "7",
+    );
+    assert_eq!(folder.verdicts("run queue --solution solutions/other.py"), "AC");
+}

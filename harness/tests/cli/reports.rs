@@ -81,7 +81,7 @@ fn report_paths_are_checked_before_anything_is_judged() {
     for (options, reason) in [
         ("--html no/such/a.html", "cannot write no/such/a.html"),
         ("--json cases", "is a folder"),
-        ("--json a --junit a", "two reports"),
+        ("--json a --junit ./a", "two reports"),
     ] {
         assert_eq!(folder.harness(options).expect(2, &[reason]).stdout, "");
     }
@@ -178,5 +178,29 @@ fn bench_times_only_the_solutions_that_are_right() {
     assert!(
         result["runs"][0]["cases"][1]["rounds_ms"].is_array()
             && result["runs"][1]["cases"][0]["rounds_ms"].is_null()
+    );
+}
+
+#[test]
+fn a_report_never_replaces_what_is_being_judged() {
+    let folder = Folder::with_sum("");
+    for name in ["sum.c", "judge.toml", "./cases/sum/1.out"] {
+        let before = folder.read(name);
+        folder.harness(&format!("--json {name}")).expect(2, &["is being read"]);
+        assert_eq!(folder.read(name), before);
+    }
+}
+
+#[test]
+fn merged_shards_stop_where_one_run_would() {
+    let folder =
+        Folder::with_sum("memory-limit = '32MiB'\nexpect = { 'touches_memory.c' = 'MLE' }");
+    folder.program("touches_memory.c").case("cases/sum/1", "100 0\n", "100\n");
+    for shard in 1..=2 {
+        folder.harness(&format!("verify --shard {shard}/2 --json {shard}.json"));
+    }
+    assert_eq!(
+        [folder.verdicts("report 1.json 2.json"), folder.verdicts("verify")],
+        ["AC AC; MLE"; 2]
     );
 }

@@ -167,3 +167,19 @@ fn fail_fast_stops_at_the_same_case_every_time() {
         assert_eq!(verdicts_in(&output.expect(1, &["3 of 39 cases"]).json()), "AC AC WA");
     }
 }
+
+#[test]
+fn a_stack_that_the_shell_has_capped_is_not_the_solutions_fault() {
+    let folder = Folder::new();
+    folder.program("recurses_200_mb_deep.c").case("cases/1", "", "ok\n");
+    let script = "ulimit -s 65536 && exec \"$0\" --cases cases --solution recurses_200_mb_deep.c";
+    Output::of(folder.tool("sh").args(["-c", script, BINARY]), "")
+        .expect(2, &["FAIL", "caps the stack at 64 MiB"]);
+}
+
+#[test]
+fn an_answer_written_to_a_file_gets_a_hint() {
+    let folder = Folder::with_sum("");
+    folder.write("a.py", "open('output.txt', 'w').write('3')");
+    folder.harness("--solution a.py").expect(1, &["use stdin and stdout"]);
+}

@@ -99,3 +99,28 @@ fn a_fault_of_the_generator_or_the_reference_is_reported_as_theirs() {
         assert!(!folder.path("stress-cases").exists());
     }
 }
+
+#[test]
+fn a_second_reference_keeps_a_wrong_first_one_from_blaming_the_solution() {
+    let folder = planted("array", "OVERFLOW");
+    let settings = "[problems.p]\nsolution = 'reference.c'\ngenerator = 'generator.c'\n\
+                    references = ['attempt.c', 'reference.c']";
+    folder
+        .write("judge.toml", settings)
+        .harness("stress p")
+        .expect(2, &["the references disagree"]);
+}
+
+#[test]
+fn without_a_validator_the_smallest_failing_size_is_found() {
+    let folder = Folder::new();
+    folder.write(
+        "generator.c",
+        "int puts(const char *); int main(int n, char **words) { puts(words[2]); }",
+    );
+    folder
+        .write("reference.c", source_of("sum.c"))
+        .write("attempt.c", source_of("sum.c").replace("sum);", "sum % 300);"));
+    folder.harness(&format!("{STRESS} --for 100s")).expect(1, &["--size 300"]);
+    assert_eq!(folder.read("stress-cases/stress-1.in"), "300\n");
+}

@@ -58,3 +58,17 @@ fn a_save_cancels_the_run_that_it_makes_out_of_date() {
     let printed = watch.until(IDLE);
     assert!(printed.contains("all accepted") && !printed.contains("TLE"), "{printed}");
 }
+
+#[test]
+fn what_was_missing_or_left_over_is_judged_when_it_can_be() {
+    let folder = Folder::with_sum("[problems.later]\nsolution = 'new/later.py'");
+    folder.write("sum.c", "?").write("new/notes.txt", "").case("cases/later/1", "", "7\n");
+    let watch = folder.start("watch --fail-fast");
+    watch.until("there is no file new/later.py");
+    save(&folder, "new/later.py", "import helper");
+    assert!(watch.until(IDLE).contains("1 problem, 0 cases"));
+    save(&folder, "sum.c", &source_of("sum.c"));
+    assert!(watch.until(IDLE).contains("No module named 'helper'"));
+    save(&folder, "new/helper.py", "print(7)");
+    assert!(watch.until(IDLE).contains("all accepted"));
+}

@@ -106,7 +106,7 @@ impl Package {
 
 fn unzip(archive: &Path, into: &Path) -> Result<()> {
     let archive = zip::ZipArchive::new(io::BufReader::new(File::open(archive)?));
-    let mut archive = archive.context("only a folder or a zip archive can be imported")?;
+    let mut archive = archive.context("it is neither a folder nor a whole zip archive")?;
     ensure!(archive.len() <= MOST_FILES, "it has more than {MOST_FILES} files");
     let too_large = format!("it unpacks to more than the limit of {LARGEST}");
     ensure!(archive.decompressed_size().is_none_or(|size| size <= LARGEST.0.into()), too_large);

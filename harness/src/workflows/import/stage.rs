@@ -48,7 +48,8 @@ impl Stage {
     }
 
     pub fn check_room(&self, editor: &Editor, name: &str) -> Result<()> {
-        editor.check_unused(name).context("give another name with --name")?;
+        ensure!(!editor.config.has_problem(name), "{name} exists already: give another --name");
+        editor.check_unused(name)?;
         for path in PARTS.map(|part| self.destination.join(part).join(name)) {
             ensure!(
                 path.symlink_metadata().is_err(),

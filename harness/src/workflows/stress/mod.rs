@@ -5,11 +5,13 @@ mod guesses;
 mod shrink;
 mod table;
 
+use std::collections::HashSet;
+use std::iter::repeat_n;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::build::Program;
 use crate::exec::{Blob, Limits};
@@ -17,6 +19,9 @@ use crate::judge::{Contestant, Judge, Trial, Workshop};
 use crate::schedule::Fairness;
 use crate::verdict::Verdict;
 use crate::{catalog, schedule, text};
+
+const EARLY_INPUTS: u64 = 64;
+const SEEDS_FOR_EACH_SIZE: usize = 24;
 
 /// What a generator is called with.
 #[derive(Clone, Copy)]
@@ -66,11 +71,14 @@ pub struct Stress<'a> {
     pub status: &'a (dyn Fn(&str) + Sync),
 }
 
+#[derive(Default)]
 pub struct Hunt {
     pub tried: u64,
     pub largest_size: u64,
     /// The size from which the reference was too slow to use.
     pub too_slow_from: Option<u64>,
+    /// Digests of the first few.
+    early_inputs: HashSet<u64>,
     pub failure: Option<Failure>,
 }
 
@@ -80,116 +88,132 @@ enum Finding {
     Failed(Option<Blob>, Box<Trial>),
 }
 
+impl Hunt {
+    pub fn was_monotonous(&self) -> bool {
+        self.tried >= 10 && self.early_inputs.len() == 1
+    }
+}
+
+impl Finding {
+    fn into_failure(self, recipe: Recipe, input: Blob) -> Option<Failure> {
+        let Finding::Failed(answer, trial) = self else { return None };
+        Some(Failure { recipe, input, answer, trial: *trial })
+    }
+}
+
 impl Stress<'_> {
     /// Climbs the sizes again and again, staying longer on each every time.
     pub fn hunt(&self, first_seed: u64, sizes: Sizes) -> Result<Hunt> {
         let (started, ladder) = (Instant::now(), sizes.ladder());
-        let (tried, largest, too_slow) =
-            (AtomicU64::new(0), AtomicU64::new(0), AtomicU64::new(u64::MAX));
-        let climbs = (1..).map(|climb: u32| 1 << climb.min(4));
-        let sizes = climbs
-            .flat_map(|stay| ladder.iter().flat_map(move |&size| std::iter::repeat_n(size, stay)));
-        let recipes = sizes
-            .zip(0..)
-            .map(|(size, count)| Recipe { seed: first_seed.wrapping_add(count), size });
-        let recipes =
-            recipes.take_while(|_| started.elapsed() < self.budget || tried.load(Relaxed) == 0);
-        let last_told = Mutex::new(started);
+        let hunt = Mutex::new(Hunt::default());
+        let stays = (1..).map(|climb: u32| 1 << climb.min(4));
+        let sizes =
+            stays.flat_map(|stay| ladder.iter().flat_map(move |&size| repeat_n(size, stay)));
+        let counted = (0..)
+            .zip(sizes)
+            .take_while(|&(count, _)| count == 0 || started.elapsed() < self.budget);
+        let is_quick = |&(_, size): &(u64, u64)| {
+            hunt.lock().unwrap().too_slow_from.is_none_or(|slow| size < slow)
+        };
 
-        let found = schedule::first_found(
-            self.workshop,
-            recipes.filter(|recipe| recipe.size < too_slow.load(Relaxed)),
-            |recipe| {
-                let on_too_slow = || {
-                    too_slow.fetch_min(recipe.size, Relaxed);
-                    anyhow::ensure!(
-                        recipe.size > ladder[0],
-                        "the reference is too slow even at the first size"
-                    );
-                    Ok(())
-                };
-                let outcome = self.try_recipe(recipe, u64::MAX, on_too_slow).transpose();
-                let tried = tried.fetch_add(1, Relaxed) + 1;
-                largest.fetch_max(recipe.size, Relaxed);
-                if let Some(mut last) =
-                    last_told.try_lock().ok().filter(|last| last.elapsed().as_millis() >= 50)
-                {
-                    *last = Instant::now();
-                    (self.status)(&format!("{tried} inputs passed, now at size {}", recipe.size));
-                }
-                outcome
-            },
-        );
+        let try_one = |(count, size): (u64, u64)| {
+            let recipe = Recipe { seed: first_seed.wrapping_add(count), size };
+            let (input, is_early) = (self.generate(recipe)?, count < EARLY_INPUTS);
+            let digest =
+                is_early.then(|| input.contents().map(|bytes| xxh3_64(&bytes))).transpose()?;
+            let finding = self.examine(recipe, &input, is_early)?;
+
+            let mut hunt = hunt.lock().unwrap();
+            hunt.early_inputs.extend(digest);
+            hunt.tried += 1;
+            hunt.largest_size = hunt.largest_size.max(size);
+            (self.status)(&format!("{} inputs tried, now at size {size}", hunt.tried));
+            if let Finding::ReferenceTooSlow = finding {
+                ensure!(size > ladder[0], "the reference is too slow even at size {size}");
+                hunt.too_slow_from = Some(hunt.too_slow_from.map_or(size, |slow| slow.min(size)));
+            }
+            Ok(finding.into_failure(recipe, input))
+        };
+        let found = schedule::first_found(self.workshop, counted.filter(is_quick), |next| {
+            try_one(next).transpose()
+        });
         self.workshop.pool().cancel().check()?;
-        let too_slow_from = Some(too_slow.into_inner()).filter(|&size| size < u64::MAX);
-        Ok(Hunt {
-            tried: tried.into_inner(),
-            largest_size: largest.into_inner(),
-            too_slow_from,
-            failure: found.transpose()?,
-        })
+        Ok(Hunt { failure: found.transpose()?, ..hunt.into_inner().unwrap() })
     }
 
-    /// The smallest input that can be found in the time, or by the time of an interruption.
-    pub fn shrink(&self, mut failure: Failure) -> Failure {
-        const SEEDS_FOR_EACH_SIZE: usize = 24;
+    /// The smallest input that can be found in the time, or by the time of an interruption, and
+    /// whether the time ran out.
+    pub fn shrink(&self, mut failure: Failure) -> (Failure, bool) {
         let started = Instant::now();
         (self.status)("looking for a smaller size that fails");
-        let sizes = Sizes::UpTo(failure.recipe.size).ladder().into_iter();
-        let sizes = sizes.flat_map(|size| std::iter::repeat_n(size, SEEDS_FOR_EACH_SIZE));
-        let recipes = sizes
-            .zip(1..)
-            .map(|(size, count)| Recipe { seed: failure.recipe.seed.wrapping_add(count), size });
         // Editing the input gains more, where there is a validator to allow it.
         let can_edit = !self.judge.problem().validators.is_empty();
-        let share = if can_edit { self.budget / 10 } else { self.budget / 2 };
-        let smaller = schedule::first_found(
-            self.workshop,
-            recipes.take_while(|_| started.elapsed() < share),
-            |recipe| {
-                let found = self.try_recipe(recipe, failure.input.size().0, || Ok(())).ok()??;
-                found.trial.fails_like(&failure.trial).then_some(found)
-            },
-        );
-        failure = smaller.unwrap_or(failure);
-        if can_edit { self.edit_down(failure, started + self.budget) } else { failure }
+        let deadline = started + if can_edit { self.budget / 10 } else { self.budget };
+        let mut sizes = Sizes::UpTo(failure.recipe.size).ladder();
+        loop {
+            let smaller = self.smaller_recipe(&failure, &sizes, deadline);
+            let is_spent = smaller.is_none();
+            failure = smaller.unwrap_or(failure);
+            // Next, the sizes between two rungs of the ladder.
+            let size = failure.recipe.size;
+            let below: Vec<u64> = (3..u64::BITS)
+                .map(|shift| size - (size >> shift))
+                .filter(|&near| near < size)
+                .collect();
+            if is_spent && below == sizes {
+                break;
+            }
+            sizes = below;
+        }
+        if can_edit {
+            failure = self.edit_down(failure, started + self.budget);
+        }
+        (failure, started.elapsed() >= self.budget)
     }
 
-    /// Skips an input of `too_long` bytes or more. An error is the fault of a jury program.
-    fn try_recipe(
-        &self,
-        recipe: Recipe,
-        too_long: u64,
-        on_too_slow: impl Fn() -> Result<()>,
-    ) -> Result<Option<Failure>> {
-        let Recipe { seed, size } = recipe;
-        let input = catalog::prepared(
-            self.judge.jury().generate(self.generator, seed, size)?,
-            self.judge.problem(),
-        )?;
-        if input.size().0 >= too_long {
-            return Ok(None);
-        }
-        let finding = match self.try_input(&input) {
-            Ok(Finding::Passed) => return Ok(None),
-            Ok(Finding::Failed(answer, trial)) => Ok((answer, *trial)),
-            Ok(Finding::ReferenceTooSlow) => match on_too_slow() {
-                Ok(()) => return Ok(None),
-                Err(error) => Err(error),
-            },
-            Err(error) => Err(error),
+    fn smaller_recipe(&self, known: &Failure, sizes: &[u64], deadline: Instant) -> Option<Failure> {
+        let sizes = sizes.iter().flat_map(|&size| repeat_n(size, SEEDS_FOR_EACH_SIZE));
+        let recipes = sizes
+            .zip(1..)
+            .map(|(size, count)| Recipe { seed: known.recipe.seed.wrapping_add(count), size });
+        let try_one = |recipe: Recipe| {
+            let is_smaller = |input: &Blob| {
+                (input.size(), recipe.size) < (known.input.size(), known.recipe.size)
+            };
+            let input = self.generate(recipe).ok().filter(is_smaller)?;
+            let found = self.examine(recipe, &input, false).ok()?.into_failure(recipe, input)?;
+            found.trial.fails_like(&known.trial).then_some(found)
         };
-        // Only now, since validating every input would cost a third of the speed.
-        let objection = self.judge.objection_to(&input)?;
-        let invalid = objection.map(|reason| {
-            anyhow!("the generator {} made an invalid input: {reason}", self.generator.label)
-        });
-        match invalid.map_or(finding, Err) {
-            Ok((answer, trial)) => Ok(Some(Failure { recipe, input, answer, trial })),
-            Err(error) => {
-                bail!("{error:#}\non seed {seed}, size {size}, which is:\n{}", text::head(&input)?)
-            }
+        schedule::first_found(
+            self.workshop,
+            recipes.take_while(|_| Instant::now() < deadline),
+            try_one,
+        )
+    }
+
+    fn generate(&self, Recipe { seed, size }: Recipe) -> Result<Blob> {
+        let printed = self.judge.jury().generate(self.generator, seed, size)?;
+        Ok(catalog::prepared(printed, self.judge.problem())?)
+    }
+
+    /// An error is the fault of a jury program. An input that passes is validated only if it
+    /// `is_early`, since validating them all would cost a quarter of the speed.
+    fn examine(
+        &self,
+        Recipe { seed, size }: Recipe,
+        input: &Blob,
+        is_early: bool,
+    ) -> Result<Finding> {
+        let mut finding = self.try_input(input);
+        if (is_early || !matches!(finding, Ok(Finding::Passed)))
+            && let Some(reason) = self.judge.objection_to(input)?
+        {
+            let generator = &self.generator.label;
+            finding = Err(anyhow!("the generator {generator} made an invalid input: {reason}"));
         }
+        finding.or_else(|error| {
+            bail!("{error:#}\non seed {seed}, size {size}, which is:\n{}", text::head(input)?)
+        })
     }
 
     fn try_input(&self, input: &Blob) -> Result<Finding> {

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::edits::Edit;
 use super::guesses;
 use super::table::Table;
-use super::{Failure, Finding, Stress};
+use super::{Failure, Stress};
 use crate::exec::Blob;
 use crate::schedule;
 use crate::units::ByteSize;
@@ -41,13 +41,8 @@ impl Stress<'_> {
     fn still_fails(&self, table: &Table, known: &Failure) -> Option<Failure> {
         let input = Blob::from_bytes(table.to_string().as_bytes()).ok()?;
         self.judge.objection_to(&input).ok()?.is_none().then_some(())?;
-        let Finding::Failed(answer, trial) = self.try_input(&input).ok()? else { return None };
-        trial.fails_like(&known.trial).then_some(Failure {
-            recipe: known.recipe,
-            input,
-            answer,
-            trial: *trial,
-        })
+        let found = self.try_input(&input).ok()?.into_failure(known.recipe, input)?;
+        found.trial.fails_like(&known.trial).then_some(found)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A folder from somebody else. Nothing outside it can be reached through it.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -112,7 +113,7 @@ fn unzip(archive: &Path, into: &Path) -> Result<()> {
     ensure!(archive.decompressed_size().is_none_or(|size| size <= LARGEST.0.into()), too_large);
 
     fs_err::create_dir(into)?;
-    let (mut room, mut links) = (LARGEST.0, Vec::new());
+    let (mut room, mut links, mut folders) = (LARGEST.0, Vec::new(), HashSet::new());
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
         // Windows tools write backslashes.
@@ -124,7 +125,9 @@ fn unzip(archive: &Path, into: &Path) -> Result<()> {
             continue;
         }
         let path = into.join(&name);
-        fs_err::create_dir_all(files::folder_of(&path))?;
+        if folders.insert(files::folder_of(&path).to_owned()) {
+            fs_err::create_dir_all(files::folder_of(&path))?;
+        }
         if entry.is_symlink() {
             links.push((io::read_to_string(entry.take(4096))?, path));
             continue;

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -63,19 +64,7 @@ impl Stage {
     /// Copies the cases and the programs, and points the entry's paths at the copies.
     pub fn copy(&self, package: &Package, found: &mut Translation, cancel: &Cancel) -> Result<()> {
         let [cases, programs] = PARTS.map(|part| Path::new(part).join(&found.entry.name));
-        // Links can make a small package large.
-        let mut room = LARGEST.0;
-        let mut put = |from: &mut dyn Read, to: &Path| -> Result<()> {
-            cancel.check()?;
-            let to = self.root().join(to);
-            fs_err::create_dir_all(files::folder_of(&to))?;
-            let written = io::copy(&mut from.take(room + 1), &mut fs_err::File::create(to)?)?;
-            room = room
-                .checked_sub(written)
-                .with_context(|| format!("the package is over the limit of {LARGEST}"))?;
-            Ok(())
-        };
-        let open = |path: &Path| anyhow::Ok(fs_err::File::open(package.locate(path)?)?);
+        let mut copier = Copier { package, stage: self, cancel, room: LARGEST.0 };
 
         for case in &found.cases {
             ensure!(
@@ -83,12 +72,9 @@ impl Stage {
                 "{} cannot be a case under that name: rename it",
                 case.input.display()
             );
-            for (from, extension) in [(Some(&case.input), "in"), (case.answer.as_ref(), "out")] {
-                from.map(|from| {
-                    put(&mut open(from)?, &cases.join(format!("{}.{extension}", case.name)))
-                })
-                .transpose()?;
-            }
+            let copy = |extension| cases.join(format!("{}.{extension}", case.name));
+            copier.copy(&case.input, &copy("in"))?;
+            case.answer.iter().try_for_each(|answer| copier.copy(answer, &copy("out")))?;
         }
         let originals: Vec<PathBuf> = found.entry.programs_mut().map(|path| path.clone()).collect();
         for program in originals {
@@ -101,17 +87,14 @@ impl Stage {
             {
                 let code = (!found.constants.is_empty()).then(|| package.read(file).ok()).flatten();
                 match code {
-                    Some(code) => {
-                        put(&mut found.with_constants(&code).as_bytes(), &programs.join(file))?
-                    }
-                    None => put(&mut open(file)?, &programs.join(file))?,
+                    Some(code) => copier
+                        .write(found.with_constants(&code).as_bytes(), &programs.join(file))?,
+                    None => copier.copy(file, &programs.join(file))?,
                 }
             }
             for header in &found.headers {
-                put(
-                    &mut open(header)?,
-                    &programs.join(&program).with_file_name(header.file_name().unwrap_or_default()),
-                )?;
+                let name = header.file_name().unwrap_or_default();
+                copier.copy(header, &programs.join(&program).with_file_name(name))?;
             }
         }
         found.entry.programs_mut().for_each(|path| *path = programs.join(&path));
@@ -136,5 +119,39 @@ impl Stage {
         };
         let done = PARTS.iter().try_for_each(move_in).and_then(|()| editor.save(&text));
         done.inspect_err(|_| moved.iter().for_each(|folder| _ = fs::remove_dir_all(folder)))
+    }
+}
+
+struct Copier<'a> {
+    package: &'a Package,
+    stage: &'a Stage,
+    cancel: &'a Cancel,
+    /// Links can make a small package large.
+    room: u64,
+}
+
+impl Copier<'_> {
+    fn copy(&mut self, from: &Path, to: &Path) -> Result<()> {
+        let (from, target) = (self.package.locate(from)?, self.stage.root().join(to));
+        // A file that we unpacked needs only a second name, unless it has been given one already.
+        let is_spare = from.starts_with(self.stage.root()) && from.metadata()?.nlink() == 1;
+        if is_spare && fs::hard_link(&from, target).is_ok() {
+            return self.cancel.check();
+        }
+        self.write(fs_err::File::open(from)?, to)
+    }
+
+    fn write(&mut self, from: impl Read, to: &Path) -> Result<()> {
+        self.cancel.check()?;
+        let to = self.stage.root().join(to);
+        fs_err::create_dir_all(files::folder_of(&to))?;
+        // A header may come once for each program.
+        if to.exists() {
+            return Ok(());
+        }
+        let written = io::copy(&mut from.take(self.room + 1), &mut fs_err::File::create_new(to)?)?;
+        let left = self.room.checked_sub(written);
+        self.room = left.with_context(|| format!("the package is over the limit of {LARGEST}"))?;
+        Ok(())
     }
 }

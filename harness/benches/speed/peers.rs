@@ -16,7 +16,8 @@ const PEERS: [(&str, &str, Peer); 3] = [
 ];
 
 fn cargo_compete(site: &Site, program: &str) -> (Command, i32) {
-    let settings = "test-suite = '{{ manifest_dir }}/testcases/{{ bin_alias }}.yml'\n[template]\nsrc = ''\n[test]\nprofile = 'release'";
+    let settings = "test-suite = '{{ manifest_dir }}/testcases/{{ bin_alias }}.yml'\n[template]\n\
+                    src = ''\n[test]\nprofile = 'release'";
     site.write("compete/compete.toml", settings);
     let manifest = "[package]\nname = 'a'\nversion = '0.1.0'\nedition = '2021'\n[workspace]\n\
                     [package.metadata.cargo-compete.bin]\na = { problem = 'https://atcoder.jp/contests/a/tasks/a' }";
@@ -42,7 +43,9 @@ fn online_judge_tools(site: &Site, program: &str) -> (Command, i32) {
 }
 
 fn bapctools(site: &Site, program: &str) -> (Command, i32) {
-    let metadata = "problem_format_version: 2025-09\nname: Work\nuuid: 00000000-0000-4000-8000-000000000000\nlimits:\n  time_limit: 10\n  output: 64\n";
+    let metadata = "problem_format_version: 2025-09\nname: Work\n\
+                    uuid: 00000000-0000-4000-8000-000000000000\n\
+                    limits:\n  time_limit: 10\n  output: 64\n";
     site.write("work/problem.yaml", metadata);
     site.write(
         "work/submissions/accepted/main.rs",

@@ -127,7 +127,8 @@ fn interaction(site: &Site, size: usize) -> Figures {
 fn stress(site: &Site, size: usize) -> Figures {
     site.cases("cases", size, nine_numbers);
     let line = format!(
-        "harness stress --generator jury.rs --reference sum.rs --solution sum.rs --jobs {JOBS} --for {}ms",
+        "harness stress --generator jury.rs --reference sum.rs --solution sum.rs --jobs {JOBS} \
+         --for {}ms",
         size / 2
     );
     let mut hunt = || {

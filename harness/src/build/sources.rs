@@ -39,7 +39,8 @@ impl<'a> Sources<'a> {
         let path = written.canonicalize().with_context(|| format!("cannot open {name}"))?;
         let unknown = || {
             BuildError::Unsupported(format!(
-                "{name} is in no known language: add one under [languages] in judge.toml, or use --command"
+                "{name} is in no known language: add one under [languages] in judge.toml, \
+                 or use --command"
             ))
         };
         let (folder, main, all, bundled) = if path.is_dir() {

@@ -86,7 +86,10 @@ pub fn on_path(name: &str, language: &Language) -> Result<PathBuf> {
             format!("{name} does not exist or is not executable")
         } else {
             let table = &language.name;
-            format!("{name} is not installed, or not on the PATH: install it, or name another under [languages.{table}]")
+            format!(
+                "{name} is not installed, or not on the PATH: install it, \
+                 or name another under [languages.{table}]"
+            )
         })
     });
     Ok(std::path::absolute(found?)?)

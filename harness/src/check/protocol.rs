@@ -63,7 +63,8 @@ impl Protocol {
             }
             Some(code) if code == self.accepting_code() => Ruling::accepted(),
             Some(code @ (0 | 42)) => failure(&format!(
-                "exit code {code} means nothing in its protocol: see --protocol, or that key in judge.toml"
+                "exit code {code} means nothing in its protocol: see --protocol, \
+                 or that key in judge.toml"
             )),
             _ if crash::is_broken(outcome) => failure(&said),
             // Many validators are a list of assertions, which exit or abort.

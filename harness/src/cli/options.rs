@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use clap::builder::TypedValueParser;
+use clap::ValueHint::{AnyPath, DirPath};
 
 use super::output;
 use crate::build::{Profile, Source};
@@ -46,7 +46,7 @@ pub struct Selection {
 #[derive(Args)]
 pub struct Attempts {
     /// Judge this source in place of the problem's solution
-    #[arg(long = "solution", value_name = "FILE", value_parser = existing, value_hint = clap::ValueHint::AnyPath)]
+    #[arg(long = "solution", value_name = "FILE", value_parser = existing, value_hint = AnyPath)]
     solutions: Vec<PathBuf>,
     /// Judge something already built, as in 'python3 a.py'
     #[arg(long = "command", value_name = "CMD")]
@@ -58,7 +58,7 @@ pub struct Attempts {
 #[command(next_help_heading = "Judging")]
 pub struct Rules {
     /// Take the cases from this folder; needs no judge.toml
-    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    #[arg(long, value_name = "DIR", value_hint = DirPath)]
     pub cases: Option<PathBuf>,
     /// CPU time for each case, as in 1.5s
     #[arg(long, value_name = "TIME", value_parser = typed::<Time>)]
@@ -73,10 +73,10 @@ pub struct Rules {
     #[arg(long, value_name = "RULE", value_parser = typed::<Comparison>, conflicts_with = "checker")]
     compare: Option<Typed<Comparison>>,
     /// Check outputs with this program
-    #[arg(long, value_name = "FILE", value_parser = existing, value_hint = clap::ValueHint::AnyPath)]
+    #[arg(long, value_name = "FILE", value_parser = existing, value_hint = AnyPath)]
     checker: Option<PathBuf>,
     /// Run solutions against this program
-    #[arg(long, value_name = "FILE", value_parser = existing, value_hint = clap::ValueHint::AnyPath)]
+    #[arg(long, value_name = "FILE", value_parser = existing, value_hint = AnyPath)]
     interactor: Option<PathBuf>,
     /// How checkers, interactors and validators are called
     #[arg(long, ignore_case = true)]
@@ -88,8 +88,8 @@ pub struct Rules {
     #[arg(long)]
     no_sandbox: bool,
     /// Programs to run at once [default: as many as fit the cores and the memory]
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024).map(usize::from))]
-    jobs: Option<usize>,
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
 }
 
 /// How much of the work to do.
@@ -224,7 +224,7 @@ impl Rules {
     ) -> Result<Workshop> {
         let profile = if self.debug { Profile::Debug } else { Profile::Optimised };
         let options = judge::Options {
-            jobs: self.jobs.and_then(NonZero::new),
+            jobs: self.jobs.map(usize::from).and_then(NonZero::new),
             profile,
             unconfined: self.no_sandbox,
         };

@@ -1,21 +1,20 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::ValueHint::AnyPath;
 
 use super::options::{self, Attempts, Rules};
 use super::output::{self, Exit};
-use crate::build::{BuildError, Source};
+use crate::build::Source;
 use crate::catalog::{self, Shelf};
 use crate::config::{Config, Problem};
 use crate::exec::Cancel;
-use crate::judge::{Judge, Refusal, Workshop};
 use crate::report::Terminal;
 use crate::results::Purpose;
-use crate::schedule::Fairness;
 use crate::text;
 use crate::units::{ByteSize, Time};
+use crate::verdict::Ruling;
 use crate::workflows::stress::{self, Failure, Sizes};
 
 /// Hunt for a small input on which a solution disagrees with the reference
@@ -60,13 +59,6 @@ impl Stress {
         let config =
             if stands_alone { Config::find()?.unwrap_or_default() } else { Config::require()? };
         let problem = self.chosen_problem(&config)?;
-        let generator = problem.generator.as_ref().context(
-            "there is no generator: set `generator` in judge.toml, or give --generator FILE",
-        )?;
-        ensure!(
-            !problem.references.is_empty() || !problem.needs_answers(),
-            "there is no reference: set `references` in judge.toml, or give --reference FILE"
-        );
         let own = problem.solution.clone().map(Source::Path);
         let source = match &self.attempts.sources()[..] {
             [] => own.context("there is no solution to test: give --solution FILE")?,
@@ -78,67 +70,36 @@ impl Stress {
         let progress = terminal.progress();
         progress.say("building");
         let workshop = self.rules.workshop(&config, [&problem].into_iter(), Cancel::new()?)?;
-        let target = workshop.solution_target(&source, &problem);
-        let judge = Judge::with_whole_jury(
-            &workshop,
-            &problem,
-            vec![target.clone(), Workshop::jury_target(generator, &problem)],
-        )?;
-        let attempt = workshop.builder().build(&target).map_err(|error| match error {
-            BuildError::Rejected(said) => {
-                anyhow!(Refusal(format!("{source} does not compile:\n{said}")))
-            }
-            other => anyhow!("{other}"),
-        })?;
-        let (generator, attempt, budget) =
-            (&*workshop.jury_program(generator, &problem)?, &*attempt, self.budget.0);
-        let stress = stress::Stress {
-            workshop: &workshop,
-            fairness: Fairness::new(1, &workshop),
-            judge,
-            generator,
-            attempt,
-            budget,
-            status: &|status| progress.say(status),
-        };
+        let status = |status: &str| progress.say(status);
+        let stress = stress::Stress::new(&workshop, &problem, &source, self.budget.0, &status)?;
 
         // Small enough for a generator that reads it into an `int`.
         let first_seed =
             self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);
         let sizes = self.size.map_or(Sizes::UpTo(self.max_size), Sizes::Only);
         let mut hunt = stress.hunt(first_seed, sizes)?;
-        let (tried, largest_size) = (hunt.tried, hunt.largest_size);
-        let found =
-            hunt.failure.take().map(|failure| (failure.input.size(), stress.shrink(failure)));
-        let mut notes = Vec::from_iter(workshop.pool().gaps());
-        if let Some((size, (failure, ran_out_of_time))) = &found {
-            if *ran_out_of_time {
-                notes.push("the shrinking ran out of time: --for gives it longer".into());
-            }
-            let (ruling, tried) = (&failure.trial.ruling, text::count(tried as usize, "input"));
-            let evidence = failure
-                .trial
-                .evidence_with_both_outputs(&failure.input, failure.answer.as_ref())?;
-            terminal.show(
-                &format!("{} {source}, after {tried}: {}", ruling.verdict, ruling.message),
-                &evidence,
-            )?;
+        let tried = text::count(hunt.tried as usize, "input");
+        let Some(first) = hunt.failure.take() else {
             drop(terminal);
-            self.save(&problem, &source, *size, failure)?;
-        } else {
-            drop(terminal);
+            let largest = hunt.largest_size;
             output::say(format_args!(
-                "no failure in {tried} inputs of sizes up to {largest_size}, from seed {first_seed}"
+                "no failure in {tried} of sizes up to {largest}, from seed {first_seed}"
             ))?;
-        }
-        if let Some(size) = hunt.too_slow_from {
-            notes.push(format!("the reference is too slow at size {size}, so the hunt kept below"));
-        }
-        if hunt.was_monotonous() {
-            notes.push("the generator made the same input from every seed".into());
-        }
-        notes.iter().try_for_each(output::note)?;
-        Ok(if found.is_some() { Exit::Unexpected } else { Exit::Success })
+            hunt.remarks().chain(workshop.pool().gaps()).try_for_each(output::note)?;
+            return Ok(Exit::Success);
+        };
+
+        let (first_size, (failure, ran_out_of_time)) = (first.input.size(), stress.shrink(first));
+        let Failure { input, answer, trial, .. } = &failure;
+        let Ruling { verdict, message } = &trial.ruling;
+        let evidence = trial.evidence_with_both_outputs(input, answer.as_ref())?;
+        terminal.show(&format!("{verdict} {source}, after {tried}: {message}"), &evidence)?;
+        drop(terminal);
+        self.save(&problem, &source, first_size, &failure)?;
+        let cut_short =
+            ran_out_of_time.then(|| "the shrinking ran out of time: --for gives it longer".into());
+        cut_short.into_iter().chain(workshop.pool().gaps()).try_for_each(output::note)?;
+        Ok(Exit::Unexpected)
     }
 
     fn chosen_problem(&self, config: &Config) -> Result<Problem> {

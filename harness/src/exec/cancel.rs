@@ -83,7 +83,8 @@ impl Cancel {
 
 impl Drop for Cancel {
     fn drop(&mut self) {
-        // After a signal, the process is already on its way out and may still have reports to write.
+        // After a signal, the process is already on its way out and may still have reports to
+        // write.
         if ALIVE.fetch_sub(1, SeqCst) == 1 && !interrupted() {
             EXIT_AT_ONCE.store(true, SeqCst);
         }

@@ -95,7 +95,8 @@ impl Pool {
             && ceiling.0 * 9 / 10 <= outcome.usage.memory.0
         {
             bail!(
-                "it crashed, but your shell caps the stack at {ceiling}: use one without `ulimit -s`, or with `ulimit -S -s`"
+                "it crashed, but your shell caps the stack at {ceiling}: \
+                 use one without `ulimit -s`, or with `ulimit -S -s`"
             );
         }
         if outcome.left_files {

@@ -15,6 +15,8 @@ use crate::verdict::Verdict;
 /// Past this many, the page would be slow to open, and the JSON is the better source.
 const MOST_TABLE_CELLS: usize = 50_000;
 
+const ONLY_OWN_STYLES: &str = "default-src 'none'; style-src 'unsafe-inline'";
+
 pub fn page(report: &Report) -> Markup {
     let title = match report.command {
         Purpose::Run => "harness run",
@@ -28,7 +30,7 @@ pub fn page(report: &Report) -> Markup {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta http-equiv="Content-Security-Policy" content=(ONLY_OWN_STYLES);
                 title { (title) " · " (conclusion) }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
@@ -39,7 +41,9 @@ pub fn page(report: &Report) -> Markup {
                     p { (conclusion) }
                 }
                 @for note in &report.notes { p .note { (printable(note)) } }
-                @for (number, runs) in report.problems().enumerate() { (problem(number, runs, report.command)) }
+                @for (number, runs) in report.problems().enumerate() {
+                    (problem(number, runs, report.command))
+                }
             }
         }
     }
@@ -54,9 +58,13 @@ fn problem(number: usize, runs: &[Run], purpose: Purpose) -> Markup {
                 small { (Time(runs[0].time_limit)) " · " (runs[0].memory_limit) }
             }
             @if purpose == Purpose::Bench { (bench_table(runs)) }
-            @for (series, run) in runs.iter().enumerate() { (grid_row(number, series, run, &columns)) }
+            @for (series, run) in runs.iter().enumerate() {
+                (grid_row(number, series, run, &columns))
+            }
             @if columns.width > 1 {
-                p .caption { "Each square and each point stands for the worst of " (columns.width) " cases." }
+                p .caption {
+                    "Each square and each point stands for the worst of " (columns.width) " cases."
+                }
             }
             @if runs.iter().any(|run| run.role != Role::Validator && !run.cases.is_empty()) {
                 div .plots {
@@ -100,8 +108,11 @@ fn grid_row(problem: usize, series: usize, run: &Run, columns: &Columns) -> Mark
             div .cells {
                 @for case in columns.worst_in_each(run, weight) {
                     @if let Some(case) = case {
-                        @let link = case.evidence.as_ref().map(|_| format!("#{}", anchor(problem, series, case)));
-                        a class=(case.verdict) href=[link] title=(plot::describe(case)) { (letter(case.verdict)) }
+                        @let link = format!("#{}", anchor(problem, series, case));
+                        @let link = case.evidence.as_ref().map(|_| link);
+                        a class=(case.verdict) href=[link] title=(plot::describe(case)) {
+                            (letter(case.verdict))
+                        }
                     } @else {
                         a title="not judged" {}
                     }
@@ -131,7 +142,8 @@ fn bench_table(runs: &[Run]) -> Markup {
                     tr {
                         td {
                             code { (solution) }
-                            div .bar style={ "width:" (format!("{:.1}%", 100.0 * timing.ratio_to(slowest))) } {}
+                            @let percent = 100.0 * timing.ratio_to(slowest);
+                            div .bar style=(format!("width:{percent:.1}%")) {}
                         }
                         @for figure in figures { td { (figure) } }
                     }
@@ -156,12 +168,16 @@ fn failures(problem: usize, series: usize, run: &Run) -> Markup {
         } @else if !failed.is_empty() {
             details .failures open[is_amiss] {
                 summary {
-                    code { (phrases::program(run)) } ": " (text::count(failed.len(), "case")) " not accepted"
+                    code { (phrases::program(run)) }
+                    ": " (text::count(failed.len(), "case")) " not accepted"
                     @if shown.len() < failed.len() { ", the first " (shown.len()) " shown" }
                 }
                 @for (place, case) in shown.iter().enumerate() {
                     details .failure open[place < 2] {
-                        summary { (badge(run, case.verdict)) b { (printable(&case.name)) } " " (printable(&case.message)) }
+                        summary {
+                            (badge(run, case.verdict)) b { (printable(&case.name)) }
+                            " " (printable(&case.message))
+                        }
                         div id=(anchor(problem, series, case)) { (explanation(run, case)) }
                     }
                 }
@@ -205,7 +221,9 @@ fn case_table(runs: &[Run]) -> Markup {
     let most = MOST_TABLE_CELLS / runs.len();
     html! {
         details .all {
-            summary { @if rows.len() > most { "The first " (most) " cases" } @else { "Every case" } }
+            summary {
+                @if rows.len() > most { "The first " (most) " cases" } @else { "Every case" }
+            }
             div .scroll {
                 table {
                     tr { th { "case" } @for run in runs { th { (phrases::program(run)) } } }
@@ -213,7 +231,12 @@ fn case_table(runs: &[Run]) -> Markup {
                         tr {
                             td { (printable(name)) }
                             @for (run, case) in runs.iter().zip(cases) {
-                                td { @if let Some(case) = case { (badge(run, case.verdict)) (Time(case.cpu)) " · " (case.memory) } }
+                                td {
+                                    @if let Some(case) = case {
+                                        (badge(run, case.verdict))
+                                        (Time(case.cpu)) " · " (case.memory)
+                                    }
+                                }
                             }
                         }
                     }

@@ -89,12 +89,24 @@ pub fn describe(case: &CaseResult) -> String {
 }
 
 pub fn marker_shapes() -> Markup {
-    html! { svg .shapes { defs { @for (number, shape) in MARKERS.iter().enumerate() { path id={ "m" (number) } d=(shape) {} } } } }
+    html! {
+        svg .shapes {
+            defs {
+                @for (number, shape) in MARKERS.iter().enumerate() {
+                    path id={ "m" (number) } d=(shape) {}
+                }
+            }
+        }
+    }
 }
 
 fn marker(series: usize, x: &str, y: f64, title: Option<String>) -> Markup {
     let style = series % MARKERS.len();
-    html! { use href={ "#m" (style) } class={ "s" (style) } x=(x) y=(format!("{y:.1}")) { @if let Some(title) = title { title { (title) } } } }
+    html! {
+        use href={ "#m" (style) } class={ "s" (style) } x=(x) y=(format!("{y:.1}")) {
+            @if let Some(title) = title { title { (title) } }
+        }
+    }
 }
 
 /// The marker of a series, to stand beside its name.
@@ -132,13 +144,18 @@ pub fn draw(quantity: Quantity, runs: &[Run], columns: &Columns) -> Markup {
         figure {
             figcaption { (caption) span { "dashed: the limit" } }
             svg .plot role="img" aria-label=(caption) {
-                @for tick in ticks.filter(|&tick| (height(tick) - height(limit)).abs() > 12.0) { (rule("tick", tick)) }
+                @for tick in ticks.filter(|&tick| (height(tick) - height(limit)).abs() > 12.0) {
+                    (rule("tick", tick))
+                }
                 (rule("limit", limit))
                 @for (series, run) in solvers() {
                     @let worst = columns.worst_in_each(run, value);
-                    @for (column, case) in worst.iter().enumerate().filter_map(|(column, case)| Some((column, (*case)?))) {
-                        @let x = format!("{:.2}%", 100.0 * (column as f64 + 0.5) / worst.len() as f64);
-                        (marker(series, &x, height(value(case)), Some(describe(case))))
+                    @for (column, case) in (0..).zip(&worst) {
+                        @let share = (f64::from(column) + 0.5) / worst.len() as f64;
+                        @let x = format!("{:.2}%", 100.0 * share);
+                        @if let Some(case) = case {
+                            (marker(series, &x, height(value(case)), Some(describe(case))))
+                        }
                     }
                 }
             }

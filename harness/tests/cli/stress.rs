@@ -101,6 +101,15 @@ fn a_fault_of_the_generator_or_the_reference_is_reported_as_theirs() {
 }
 
 #[test]
+fn a_generator_that_ignores_its_seed_is_pointed_out() {
+    let folder = planted("array", "RIGHT");
+    folder.write("generator.c", "int puts(const char *); int main(void) { puts(\"1\\n5\"); }");
+    let output = folder.harness(&format!("{STRESS} --for 1s"));
+    let tried: u64 = output.stdout.split(' ').find_map(|word| word.parse().ok()).unwrap();
+    assert_eq!(output.expect(0, &[]).stdout.contains("one input from every seed"), tried >= 10);
+}
+
+#[test]
 fn a_second_reference_keeps_a_wrong_first_one_from_blaming_the_solution() {
     let folder = planted("array", "OVERFLOW");
     let settings = "[problems.p]\nsolution = 'reference.c'\ngenerator = 'generator.c'\n\

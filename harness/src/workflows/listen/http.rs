@@ -27,7 +27,8 @@ pub fn bind(port: u16) -> Result<Vec<TcpListener>> {
             Ok(listener) => listeners.push(listener),
             Err(error) if error.kind() == ErrorKind::AddrInUse => {
                 bail!(
-                    "port {port} is taken: stop the program that has it, or choose another with --port"
+                    "port {port} is taken: stop the program that has it, \
+                     or choose another with --port"
                 )
             }
             // This machine has no IPv6.

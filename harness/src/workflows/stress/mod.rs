@@ -7,15 +7,16 @@ mod table;
 
 use std::collections::HashSet;
 use std::iter::repeat_n;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::build::Program;
+use crate::build::{BuildError, Program, Source};
+use crate::config::Problem;
 use crate::exec::{Blob, Limits};
-use crate::judge::{Contestant, Judge, Trial, Workshop};
+use crate::judge::{Contestant, Judge, Refusal, Trial, Workshop};
 use crate::schedule::Fairness;
 use crate::verdict::Verdict;
 use crate::{catalog, schedule, text};
@@ -59,16 +60,18 @@ impl Sizes {
     }
 }
 
+/// Is told how things are going.
+type Status<'a> = &'a (dyn Fn(&str) + Sync);
+
 pub struct Stress<'a> {
-    pub workshop: &'a Workshop,
-    pub fairness: Fairness,
-    pub judge: Judge<'a>,
-    pub generator: &'a Program,
-    pub attempt: &'a Program,
+    workshop: &'a Workshop,
+    fairness: Fairness,
+    judge: Judge<'a>,
+    generator: Arc<Program>,
+    attempt: Arc<Program>,
     /// For the hunt, and as much again for the shrinking.
-    pub budget: Duration,
-    /// Is told how things are going.
-    pub status: &'a (dyn Fn(&str) + Sync),
+    budget: Duration,
+    status: Status<'a>,
 }
 
 #[derive(Default)]
@@ -76,7 +79,7 @@ pub struct Hunt {
     pub tried: u64,
     pub largest_size: u64,
     /// The size from which the reference was too slow to use.
-    pub too_slow_from: Option<u64>,
+    too_slow_from: Option<u64>,
     /// Digests of the first few.
     early_inputs: HashSet<u64>,
     pub failure: Option<Failure>,
@@ -89,8 +92,14 @@ enum Finding {
 }
 
 impl Hunt {
-    pub fn was_monotonous(&self) -> bool {
-        self.tried >= 10 && self.early_inputs.len() == 1
+    /// Why finding nothing may mean less than it seems to.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let too_slow =
+            |size| format!("the reference is too slow at size {size}, so the hunt kept below");
+        let is_monotonous = self.tried >= 10 && self.early_inputs.len() == 1;
+        let monotonous =
+            is_monotonous.then(|| "the generator made one input from every seed".into());
+        self.too_slow_from.map(too_slow).into_iter().chain(monotonous)
     }
 }
 
@@ -101,7 +110,37 @@ impl Finding {
     }
 }
 
-impl Stress<'_> {
+impl<'a> Stress<'a> {
+    /// Builds every program that it takes.
+    pub fn new(
+        workshop: &'a Workshop,
+        problem: &'a Problem,
+        source: &Source,
+        budget: Duration,
+        status: Status<'a>,
+    ) -> Result<Stress<'a>> {
+        let Some(generator) = &problem.generator else {
+            bail!("there is no generator: set `generator` in judge.toml, or give --generator FILE");
+        };
+        ensure!(
+            !problem.references.is_empty() || !problem.needs_answers(),
+            "there is no reference: set `references` in judge.toml, or give --reference FILE"
+        );
+        let target = workshop.solution_target(source, problem);
+        let targets = vec![target.clone(), Workshop::jury_target(generator, problem)];
+        let judge = Judge::with_whole_jury(workshop, problem, targets)?;
+        let attempt = match workshop.builder().build(&target) {
+            Ok(attempt) => attempt,
+            Err(BuildError::Rejected(said)) => {
+                bail!(Refusal(format!("{source} does not compile:\n{said}")))
+            }
+            Err(other) => bail!("{other}"),
+        };
+        let generator = workshop.jury_program(generator, problem)?;
+        let fairness = Fairness::new(1, workshop);
+        Ok(Stress { workshop, fairness, judge, generator, attempt, budget, status })
+    }
+
     /// Climbs the sizes again and again, staying longer on each every time.
     pub fn hunt(&self, first_seed: u64, sizes: Sizes) -> Result<Hunt> {
         let (started, ladder) = (Instant::now(), sizes.ladder());
@@ -192,7 +231,7 @@ impl Stress<'_> {
     }
 
     fn generate(&self, Recipe { seed, size }: Recipe) -> Result<Blob> {
-        let printed = self.judge.jury().generate(self.generator, seed, size)?;
+        let printed = self.judge.jury().generate(&self.generator, seed, size)?;
         Ok(catalog::prepared(printed, self.judge.problem())?)
     }
 
@@ -234,7 +273,7 @@ impl Stress<'_> {
             || true,
             |grace| {
                 let contestant =
-                    Contestant { program: self.attempt, limits: problem.limits(), grace };
+                    Contestant { program: &self.attempt, limits: problem.limits(), grace };
                 let trial = self.judge.attempt(contestant, input, answer.as_ref());
                 let cpu = trial.as_ref().map(|trial| trial.outcome.usage.cpu).unwrap_or_default();
                 (trial, cpu)

@@ -93,6 +93,7 @@ fn steps(edits: &[Edit], parts: usize) -> Vec<(&Edit, Range<usize>)> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
     use proptest::prelude::*;
 
     use super::*;
@@ -115,44 +116,57 @@ mod tests {
         numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(" ")
     }
 
+    fn has_duplicates(lines: &[Vec<i64>]) -> bool {
+        let [count, values] = lines else { return false };
+        let valid = *count == [values.len() as i64] && values.iter().all(|&value| value >= 1);
+        valid && values.iter().collect::<HashSet<_>>().len() < values.len()
+    }
+
+    fn is_a_tree_with_a_fork(lines: &[Vec<i64>]) -> bool {
+        let [head, edges @ ..] = lines else { return false };
+        let [count] = head[..] else { return false };
+        let mut parts: Vec<i64> = (0..=count).collect();
+        let mut joins = |edge: &Vec<i64>| {
+            let part = |end: usize| parts.get(*edge.get(end).filter(|&&id| id > 0)? as usize);
+            let (Some(&a), Some(&b)) = (part(0), part(1)) else { return false };
+            parts.iter_mut().filter(|part| **part == a).for_each(|part| *part = b);
+            a != b && edge.len() == 2
+        };
+        let is_tree = edges.len() as i64 == count - 1 && edges.iter().all(&mut joins);
+        let degree = |vertex| edges.iter().filter(|edge| edge.contains(&vertex)).count();
+        is_tree && (1..=count).map(degree).any(|degree| degree >= 3)
+    }
+
+    const ODD_TEXT: &str =
+        "((-?[0-9]|[0-9]{19}|[aé#]{1,3}) ?){0,4}(\n((-?[0-4]|[aé#]{3}) ){0,4}){0,6}";
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 32, ..crate::seeded() })]
 
         #[test]
-        fn an_array_comes_down_to_the_pair_that_matters(mut values in prop::collection::vec(1..1000i64, 50..200)) {
+        fn an_array_comes_down_to_the_pair_that_matters(mut values in vec(1..1000i64, 50..200)) {
             values.push(values[0]);
-            let small = shrunk(&format!("{}\n{}\n", values.len(), line(&values)), |lines| {
-                let [count, values] = lines else { return false };
-                let valid = *count == [values.len() as i64] && values.iter().all(|&value| value >= 1);
-                valid && values.iter().collect::<HashSet<_>>().len() < values.len()
-            });
-            prop_assert_eq!(small, "2\n1 1\n");
+            let array = format!("{}\n{}\n", values.len(), line(&values));
+            prop_assert_eq!(shrunk(&array, has_duplicates), "2\n1 1\n");
         }
 
         #[test]
-        fn a_tree_stays_a_tree(picks in prop::collection::vec(0..1000i64, 30..60)) {
-            let parent = |(child, pick): (i64, &i64)| if child <= 4 { 1 } else { 1 + pick % (child - 1) };
-            let edges: String = (2..).zip(&picks).map(|edge| format!("{} {}\n", parent(edge), edge.0)).collect();
-            let small = shrunk(&format!("{}\n{edges}", picks.len() + 1), |lines| {
-                let [head, edges @ ..] = lines else { return false };
-                let [count] = head[..] else { return false };
-                let mut parts: Vec<i64> = (0..=count).collect();
-                let mut joins = |edge: &Vec<i64>| {
-                    let [Some(&a), Some(&b)] = [0, 1].map(|end| parts.get(*edge.get(end).filter(|&&id| id > 0)? as usize)) else { return false };
-                    parts.iter_mut().filter(|part| **part == a).for_each(|part| *part = b);
-                    a != b && edge.len() == 2
-                };
-                let is_tree = edges.len() as i64 == count - 1 && edges.iter().all(&mut joins);
-                is_tree && (1..=count).any(|vertex| edges.iter().filter(|edge| edge.contains(&vertex)).count() >= 3)
-            });
+        fn a_tree_stays_a_tree(picks in vec(0..1000i64, 30..60)) {
+            let edge = |(child, pick): (i64, &i64)| {
+                format!("{} {child}\n", if child <= 4 { 1 } else { 1 + pick % (child - 1) })
+            };
+            let edges: String = (2..).zip(&picks).map(edge).collect();
+            let small = shrunk(&format!("{}\n{edges}", picks.len() + 1), is_a_tree_with_a_fork);
             prop_assert_eq!(small.lines().count(), 4, "{}", small);
         }
 
         #[test]
-        fn no_text_breaks_the_edits(text in "((-?[0-9]|[0-9]{19}|[aé#]{1,3}) ?){0,4}(\n((-?[0-4]|[aé#]{3}) ){0,4}){0,6}") {
+        fn no_text_breaks_the_edits(text in ODD_TEXT) {
             let table = Table::parse(&text);
-            let small = shrink(table.clone(), || false, |mut candidates| Iterator::find(&mut candidates, |table| table.digest() % 3 == 0));
-            prop_assert!(small.weight() <= table.weight());
+            let any_third = |mut candidates: Candidates| {
+                Iterator::find(&mut candidates, |table| table.digest() % 3 == 0)
+            };
+            prop_assert!(shrink(table.clone(), || false, any_third).weight() <= table.weight());
         }
     }
 }

@@ -15,25 +15,13 @@ pub fn quit(code: u8, message: impl Display) -> ExitCode {
     ExitCode::from(code)
 }
 
-/// The `main` of a validator: stdin must parse, and be laid out exactly as the model prints it.
-pub fn validate<Input: Display>(parse: impl Fn(&str) -> Result<Input, String>) -> ExitCode {
-    let text = match io::read_to_string(io::stdin()) {
-        Ok(text) => text,
-        Err(error) => return quit(INVALID_INPUT, error),
-    };
-    let tidy = match parse(&text) {
-        Ok(input) => input.to_string(),
-        Err(reason) => return quit(INVALID_INPUT, reason),
-    };
-    let mut tidy_lines = tidy.split_inclusive('\n');
-    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
-        match tidy_lines.next() {
-            Some(tidy) if tidy == line => {}
-            Some(tidy) => return quit(INVALID_INPUT, format!("line {number} should be {tidy:?}")),
-            None => return quit(INVALID_INPUT, format!("line {number} should not be there")),
-        }
+/// The `main` of a validator. Spacing is free, since every solution reads word by word.
+pub fn validate<Input>(parse: impl Fn(&str) -> Result<Input, String>) -> ExitCode {
+    let text = io::read_to_string(io::stdin()).map_err(|error| error.to_string());
+    match text.and_then(|text| parse(&text)) {
+        Ok(_) => ExitCode::SUCCESS,
+        Err(reason) => quit(INVALID_INPUT, reason),
     }
-    ExitCode::SUCCESS
 }
 
 /// The `main` of a generator, which is called as `generator SEED SIZE`.

@@ -65,7 +65,7 @@ fn bad_input_gets_one_line() {
     for program in SOLUTIONS.into_iter().chain([VALIDATOR]) {
         bad.iter().for_each(|input| assert_refuses(program, input));
     }
-    assert_refuses(VALIDATOR, "9 9 12 6 6 6 6 3 6\n");
+    answer(VALIDATOR, &[], "9 9 12  6 6 6  6 3 6 \n\n");
 }
 
 #[test]

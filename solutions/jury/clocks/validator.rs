@@ -1,4 +1,4 @@
-//! Accepts three lines of three clocks, all hours or all quarter turns.
+//! Accepts nine clocks, all hours or all quarter turns.
 
 fn main() -> std::process::ExitCode {
     jury::testlib::validate(jury::clocks::Grid::parse)

@@ -1,4 +1,4 @@
-//! Accepts `H W` and then H lines that hold a permutation of 1 to HW.
+//! Accepts `H W` and then a permutation of 1 to HW.
 
 fn main() -> std::process::ExitCode {
     jury::testlib::validate(jury::rotation::Board::parse)

@@ -4,8 +4,7 @@ use anyhow::{Context, Result};
 
 use super::output::{self, Exit};
 use crate::config::Config;
-use crate::report::Terminal;
-use crate::results::Purpose;
+use crate::report::Progress;
 use crate::text::count;
 use crate::units::Time;
 use crate::workflows::import::{self, Request};
@@ -33,9 +32,11 @@ impl Import {
             name: self.name.as_deref(),
             time_limit: self.time_limit.map(|time| time.0),
         };
-        // A bench's terminal shows nothing but progress until it is finished.
-        let mut progress = Terminal::new(Purpose::Bench);
-        let imported = import::import(&config, &request, &mut |event| progress.observe(event));
+        let progress = Progress::new();
+        let imported = import::import(&config, &request, &mut |event| {
+            progress.observe(event);
+            Ok(())
+        });
         drop(progress);
         let (entry, cases) =
             imported.with_context(|| format!("cannot import {}", self.path.display()))?;

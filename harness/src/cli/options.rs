@@ -151,11 +151,7 @@ impl Attempts {
 impl Rules {
     /// judge.toml, which may be absent if the cases are named.
     pub fn config(&self) -> Result<Config> {
-        if self.cases.is_some() {
-            Ok(Config::find()?.unwrap_or_default())
-        } else {
-            Config::require()
-        }
+        if self.cases.is_some() { Config::find_or_default() } else { Config::require() }
     }
 
     /// The problems that are named, or else the one that `attempts` are for, or else all.

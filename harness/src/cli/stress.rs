@@ -56,8 +56,7 @@ pub struct Stress {
 impl Stress {
     pub fn execute(self) -> Result<Exit> {
         let stands_alone = self.generator.is_some();
-        let config =
-            if stands_alone { Config::find()?.unwrap_or_default() } else { Config::require()? };
+        let config = if stands_alone { Config::find_or_default()? } else { Config::require()? };
         let problem = self.chosen_problem(&config)?;
         let own = problem.solution.clone().map(Source::Path);
         let source = match &self.attempts.sources()[..] {

@@ -29,7 +29,7 @@ pub struct Config {
 
 impl Config {
     /// Reads the nearest judge.toml at or above the current folder.
-    pub fn find() -> Result<Option<Config>> {
+    fn find() -> Result<Option<Config>> {
         let mut root = PathBuf::new();
         for _ in std::env::current_dir()?.ancestors() {
             let path = root.join(FILE_NAME);
@@ -39,6 +39,11 @@ impl Config {
             root.push("..");
         }
         Ok(None)
+    }
+
+    /// With no judge.toml, one that has only the defaults.
+    pub fn find_or_default() -> Result<Config> {
+        Ok(Config::find()?.unwrap_or_default())
     }
 
     pub fn require() -> Result<Config> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::results::{CaseResult, Contrast, Purpose, Report, Role, Run, Standing, Timing};
 use crate::text::{self, count};
 use crate::units::Time;
-use crate::verdict::{Expectation, Verdict};
+use crate::verdict::Verdict;
 
 pub fn problem(run: &Run) -> String {
     let title = run.title.as_ref().filter(|&title| *title != run.problem);
@@ -44,8 +44,7 @@ pub fn tally(run: &Run) -> String {
             counts.iter().map(|(&kind, count)| format!("{count} {}", verdict(run, kind))).collect();
         tally += &format!(" ({})", parts.join(", "));
     }
-    match run.expected.as_ref().filter(|&expected| *expected != Expectation::of(Verdict::Accepted))
-    {
+    match run.expected.as_ref().filter(|expected| !expected.is_acceptance()) {
         Some(expected) if run.standing() != Standing::AsExpected => {
             format!("{tally}, but {expected} was expected")
         }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::results::Event;
 use crate::text;
 
 /// The line is wiped when this is dropped.
@@ -31,7 +32,17 @@ impl Progress {
         }
     }
 
-    pub fn count_to(&self, total: usize) {
+    /// Follows the building and judging of a plan.
+    pub fn observe(&self, event: Event) {
+        match event {
+            Event::Building(source) => self.say(&format!("building {source}")),
+            Event::Judging(total) => self.count_to(total),
+            Event::CaseJudged(..) => self.advance(1),
+            Event::RunStarted(..) | Event::RunFinished(_) => {}
+        }
+    }
+
+    fn count_to(&self, total: usize) {
         if let Some(bar) = &self.0 {
             bar.set_style(style("{spinner} {bar:24} {pos}/{len} {elapsed}"));
             bar.set_position(0);

@@ -87,16 +87,13 @@ impl Terminal {
     }
 
     pub fn observe(&mut self, event: Event) -> io::Result<()> {
+        self.progress.observe(event);
         match event {
-            Event::Building(source) => self.progress.say(&format!("building {source}")),
-            Event::Judging(total) => self.progress.count_to(total),
-            Event::CaseJudged(..) if self.purpose == Purpose::Bench => self.progress.advance(1),
+            // A bench is shown only when it is over.
             _ if self.purpose == Purpose::Bench => {}
+            Event::Building(_) | Event::Judging(_) => {}
             Event::RunStarted(run, names) => self.start_run(run, names),
-            Event::CaseJudged(run, case) => {
-                self.progress.advance(1);
-                self.list_case(run, case);
-            }
+            Event::CaseJudged(run, case) => self.list_case(run, case),
             Event::RunFinished(run) => {
                 self.progress.advance(self.current.planned.saturating_sub(run.cases.len()));
                 self.finish_run(run);

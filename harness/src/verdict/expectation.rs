@@ -22,6 +22,11 @@ impl Expectation {
         Expectation { required: vec![verdict], also: Vec::new() }
     }
 
+    /// Whether every case must get AC.
+    pub fn is_acceptance(&self) -> bool {
+        *self == Expectation::of(Accepted)
+    }
+
     pub fn permits(&self, verdict: Verdict) -> bool {
         verdict == Accepted || self.required.contains(&verdict) || self.also.contains(&verdict)
     }

@@ -7,16 +7,18 @@ use crate::build::Source;
 use crate::judge::Workshop;
 use crate::results::{CaseResult, Event, Observer, Report, Role, Run, median};
 use crate::schedule::{self, Entry, Plan, Runner, Suite};
-use crate::verdict::{Expectation, Verdict};
+use crate::verdict::Verdict;
 
 const MOST_ROUNDS: usize = 100;
 
 /// The programs that judge.toml holds to be right, each once.
 pub fn accepted_entries(suite: &Arc<Suite>) -> Vec<Entry> {
     let problem = &suite.problem;
-    let accepted = Expectation::of(Verdict::Accepted);
-    let others =
-        problem.expect.iter().filter(|(_, expected)| *expected == accepted).map(|(path, _)| path);
+    let others = problem
+        .expect
+        .iter()
+        .filter(|(_, expected)| expected.is_acceptance())
+        .map(|(path, _)| path);
     let solutions = problem.solution.iter().chain(others).map(|path| (path, Role::Solution));
     let mut entries: Vec<Entry> = Vec::new();
     for (path, role) in

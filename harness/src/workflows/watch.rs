@@ -158,13 +158,7 @@ impl Watch {
             // It may have been removed and made again.
             self.watched.remove(&cases);
             self.watch(&cases, RecursiveMode::Recursive)?;
-            self.shared
-                .lock()
-                .unwrap()
-                .dependencies
-                .entry(problem.name.clone())
-                .or_default()
-                .cases = cases;
+            self.update(&problem.name, |dependencies| dependencies.cases = cases);
         }
         let mut shared = self.shared.lock().unwrap();
         shared.dependencies.retain(|name, _| problems.iter().any(|problem| problem.name == *name));
@@ -215,13 +209,7 @@ impl Watch {
                 .or(crash.map(|case| &case.message))
                 .cloned()
                 .unwrap_or_default();
-            self.shared
-                .lock()
-                .unwrap()
-                .dependencies
-                .entry(problem.name.clone())
-                .or_default()
-                .complaint = complaint;
+            self.update(&problem.name, |dependencies| dependencies.complaint = complaint);
 
             let failed = self.failed_cases.entry(problem.name.clone()).or_default();
             for case in &run.cases {
@@ -244,13 +232,17 @@ impl Watch {
             } else {
                 self.watch(files::folder_of(&path), RecursiveMode::NonRecursive)?;
             }
-            let mut shared = self.shared.lock().unwrap();
-            let dependencies = shared.dependencies.entry(problem.into()).or_default();
-            if dependencies.files.insert(path.clone()) && is_folder {
-                dependencies.folders.push(path);
-            }
+            self.update(problem, |dependencies| {
+                if dependencies.files.insert(path.clone()) && is_folder {
+                    dependencies.folders.push(path);
+                }
+            });
         }
         Ok(())
+    }
+
+    fn update(&self, problem: &str, change: impl FnOnce(&mut Dependencies)) {
+        change(self.shared.lock().unwrap().dependencies.entry(problem.into()).or_default());
     }
 
     fn watch(&mut self, folder: &Path, mode: RecursiveMode) -> Result<()> {

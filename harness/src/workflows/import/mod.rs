@@ -26,7 +26,7 @@ use crate::judge::{Options, Workshop};
 use crate::results::{Observer, Role};
 use crate::schedule::{self, Entry, Plan, Suite};
 use crate::units::Time;
-use crate::verdict::{Expectation, Verdict};
+use crate::verdict::Verdict;
 
 type Reader = fn(&Package) -> Result<Translation>;
 
@@ -157,8 +157,8 @@ fn drop_unsupported(workshop: &Workshop, package: &Package, entry: &mut NewProbl
     Ok(())
 }
 
-fn is_accepted((_, expected): &(PathBuf, Expectation)) -> bool {
-    *expected == Expectation::of(Verdict::Accepted)
+fn accepted(entry: &NewProblem) -> impl Iterator<Item = &PathBuf> {
+    entry.expect.iter().filter(|(_, expected)| expected.is_acceptance()).map(|(path, _)| path)
 }
 
 /// Sets the time limit from the accepted solutions, and makes the fastest of them the main one.
@@ -171,20 +171,13 @@ fn time_accepted(
 ) -> Result<()> {
     let problem = stage.problem(entry)?;
     let suite = Arc::new(Suite::gather(vec![problem], &[])?.remove(0));
-    let accepted: Vec<&PathBuf> = entry
-        .expect
-        .iter()
-        .filter(|solution| is_accepted(solution))
-        .map(|(path, _)| path)
-        .collect();
-    let staged = |path: &&PathBuf| {
-        Entry::new(&suite, Source::Path(stage.root().join(path)), Role::Reference)
-    };
-    let plan = Plan { entries: accepted.iter().map(staged).collect(), ..Plan::default() };
+    let staged =
+        |path: &PathBuf| Entry::new(&suite, Source::Path(stage.root().join(path)), Role::Reference);
+    let plan = Plan { entries: accepted(entry).map(staged).collect(), ..Plan::default() };
     let report = schedule::carry_out(workshop, &plan, observer);
 
     let passed =
-        accepted.into_iter().zip(&report.runs).filter(|(_, run)| run.verdict == Verdict::Accepted);
+        accepted(entry).zip(&report.runs).filter(|(_, run)| run.verdict == Verdict::Accepted);
     let times: Vec<_> =
         passed.filter_map(|(path, run)| Some((run.slowest()?.cpu, path.clone()))).collect();
     let Some(((slowest, _), (_, fastest))) = times.iter().max().zip(times.iter().min()) else {
@@ -207,8 +200,7 @@ fn time_accepted(
 
 /// The main solution is the reference too, so that `add` and `stress` have one.
 fn choose_solution(entry: &mut NewProblem) {
-    let first_accepted =
-        entry.expect.iter().find(|solution| is_accepted(solution)).map(|(path, _)| path.clone());
+    let first_accepted = accepted(entry).next().cloned();
     entry.solution = entry.solution.take().or(first_accepted);
     entry.expect.retain(|(path, _)| Some(path) != entry.solution.as_ref());
     entry.references = Vec::from_iter(entry.solution.clone());

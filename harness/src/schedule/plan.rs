@@ -146,8 +146,13 @@ impl Plan {
 
     /// Its programs and its cases.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let programs =
-            self.problems().flat_map(|problem| problem.solvers().chain(problem.arbiters()));
+        let programs = self.problems().flat_map(|problem| {
+            problem
+                .solvers()
+                .chain(problem.arbiters())
+                .chain(&problem.validators)
+                .chain(&problem.generator)
+        });
         let cases = self.suites().flat_map(|suite| &suite.cases);
         let cases = cases.flat_map(|case| case.answer.iter().chain([&case.input]));
         let attempts = self.entries.iter().filter_map(|entry| entry.source.path());

@@ -183,8 +183,9 @@ fn bench_times_only_the_solutions_that_are_right() {
 
 #[test]
 fn a_report_never_replaces_what_is_being_judged() {
-    let folder = Folder::with_sum("");
-    for name in ["sum.c", "judge.toml", "./cases/sum/1.out"] {
+    let folder = Folder::with_sum("validator = 'v.py'\ngenerator = 'g.py'");
+    folder.write("v.py", "").write("g.py", "");
+    for name in ["sum.c", "v.py", "g.py", "judge.toml", "./cases/sum/1.out"] {
         let before = folder.read(name);
         folder.harness(&format!("--json {name}")).expect(2, &["is being read"]);
         assert_eq!(folder.read(name), before);

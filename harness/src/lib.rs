@@ -1,10 +1,10 @@
 //! A local judge for competitive programming. docs/architecture.md has the layers and the reasons.
 
-mod build;
 mod catalog;
 mod check;
 pub mod cli;
 mod compare;
+mod compile;
 mod config;
 mod exec;
 mod files;

@@ -7,9 +7,9 @@ use std::io;
 use anyhow::{Result, bail};
 
 use self::protocol::{KATTIS_NOTE, Task};
-use crate::build::Program;
 use crate::catalog;
 use crate::compare::Diff;
+use crate::compile::Program;
 use crate::config::{Problem, Protocol};
 use crate::exec::{Blob, Dialogue, Invocation, Pool, Usage};
 use crate::verdict::{self, Ruling, Verdict};

@@ -9,9 +9,9 @@ use clap::Args;
 use clap::ValueHint::{AnyPath, DirPath};
 
 use super::output;
-use crate::build::{Profile, Source};
 use crate::catalog::{self, CaseFilter};
 use crate::compare::Comparison;
+use crate::compile::{Profile, Source};
 use crate::config::{Config, Problem, Protocol};
 use crate::exec::Cancel;
 use crate::judge::{self, Workshop};

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::options::{Attempts, Extent, Rules, Selection};
 use super::output::Exit;
 use super::reporters::Outputs;
-use crate::build::Source;
+use crate::compile::Source;
 use crate::exec::Cancel;
 use crate::results::{Purpose, Role};
 use crate::schedule::{Entry, Suite};

@@ -6,8 +6,8 @@ use clap::ValueHint::AnyPath;
 
 use super::options::{self, Attempts, Rules};
 use super::output::{self, Exit};
-use crate::build::Source;
 use crate::catalog::{self, Shelf};
+use crate::compile::Source;
 use crate::config::{Config, Problem};
 use crate::exec::Cancel;
 use crate::report::Terminal;

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::build::{BuildError, Builder, Profile, Program, Source, Target};
+use crate::compile::{BuildError, Builder, Profile, Program, Source, Target};
 use crate::config::{Config, Problem};
 use crate::exec::{self, Cancel, Pool, Sandbox};
 

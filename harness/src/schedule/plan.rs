@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use crate::build::{Source, Target};
 use crate::catalog::{self, Case, CaseFilter};
+use crate::compile::{Source, Target};
 use crate::config::Problem;
 use crate::exec::Limits;
 use crate::judge::Workshop;

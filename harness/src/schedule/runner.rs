@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Entry, Plan};
-use crate::build::{BuildError, Program};
 use crate::catalog::CaseData;
+use crate::compile::{BuildError, Program};
 use crate::exec::Usage;
 use crate::judge::{Contestant, Judge, Workshop};
 use crate::results::{CaseResult, Event, Evidence, Observer, Role, Run};

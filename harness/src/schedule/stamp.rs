@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::Plan;
-use crate::build::Source;
 use crate::catalog;
+use crate::compile::Source;
 use crate::config::Problem;
 use crate::exec::Blob;
 use crate::judge::Workshop;

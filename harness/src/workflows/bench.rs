@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::build::Source;
+use crate::compile::Source;
 use crate::judge::Workshop;
 use crate::results::{CaseResult, Event, Observer, Report, Role, Run, median};
 use crate::schedule::{self, Entry, Plan, Runner, Suite};

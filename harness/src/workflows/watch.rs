@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::build::Source;
 use crate::catalog;
+use crate::compile::Source;
 use crate::config::{Config, Problem};
 use crate::exec::Cancel;
 use crate::files::{self, real_path};

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::build::{BuildError, Program, Source};
+use crate::compile::{BuildError, Program, Source};
 use crate::config::Problem;
 use crate::exec::{Blob, Limits};
 use crate::judge::{Contestant, Judge, Refusal, Trial, Workshop};

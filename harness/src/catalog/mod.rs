@@ -13,9 +13,9 @@ use walkdir::WalkDir;
 
 use self::layout::Side;
 pub use self::layout::{can_name_a_case, is_litter, may_hold_cases};
-pub use self::selection::{CaseFilter, problem_of_attempts, select_problems};
+pub use self::selection::{CaseFilter, owner_of_attempts, problem_of_attempts, select_problems};
 pub use self::shelf::Shelf;
-use crate::config::{Order, Problem};
+use crate::config::{Judging, Order, Problem};
 use crate::exec::Blob;
 use crate::text;
 
@@ -40,7 +40,7 @@ impl CaseData {
     pub fn open(case: &Case, problem: &Problem) -> Result<CaseData> {
         let mut answer = case.answer.as_deref().map(Blob::open).transpose()?;
         // The built-in comparison tidies an answer itself, and only if the output differs from it.
-        if problem.checker.is_some() || problem.interactor.is_some() {
+        if !matches!(problem.judging, Judging::Compare(_)) {
             answer = answer.map(|answer| prepared(answer, problem)).transpose()?;
         }
         Ok(CaseData { input: prepared(Blob::open(&case.input)?, problem)?, answer })

@@ -3,20 +3,24 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::is_litter;
-use crate::config::{Config, Problem};
+use crate::config::{Config, Job, Overrides, Problem};
 use crate::text;
 
 /// The problems with these names, or all of them.
-pub fn select_problems(config: &Config, names: &[String]) -> Result<Vec<Problem>> {
+pub fn select_problems(
+    config: &Config,
+    names: &[String],
+    overrides: &Overrides,
+) -> Result<Vec<Problem>> {
     if names.is_empty() {
         refuse_stray_folders(config)?;
-        return config.problem_names().map(|name| config.problem(name)).collect();
+        return config.problem_names().map(|name| config.problem(name, overrides)).collect();
     }
     let first_mentions = names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name));
-    first_mentions.map(|(_, name)| config.problem(name)).collect()
+    first_mentions.map(|(_, name)| config.problem(name, overrides)).collect()
 }
 
 /// Cases dropped into a misspelt folder would otherwise never be run.
@@ -38,35 +42,37 @@ fn refuse_stray_folders(config: &Config) -> Result<()> {
     Ok(())
 }
 
-/// The problem that some attempts are for when none is named.
-pub fn problem_of_attempts(config: &Config, attempts: &[&Path]) -> Result<Problem> {
-    let mut problems = select_problems(config, &[])?;
-    let mut owners: Vec<usize> =
-        attempts.iter().filter_map(|path| owner(&problems, path)).collect();
-    owners.dedup();
-    match owners[..] {
-        _ if problems.len() == 1 => Ok(problems.remove(0)),
-        [index] => Ok(problems.swap_remove(index)),
-        [] => {
-            let known =
-                text::shortened(&config.problem_names().collect::<Vec<_>>().join(", "), 200);
-            bail!("which problem is this attempt for? Name one ({known}), or give --cases DIR")
-        }
-        _ => bail!("these attempts are for different problems: judge them apart, or name one"),
+/// The problem that some attempts are for when none is named: the only one, or else their owner.
+pub fn problem_of_attempts<'a>(config: &'a Config, attempts: &[&Path]) -> Result<Option<&'a str>> {
+    match config.problem_names().collect::<Vec<_>>()[..] {
+        [only] => Ok(Some(only)),
+        _ => owner_of_attempts(config, attempts),
     }
 }
 
-/// The problem that lists the file, or else the one whose name the file's starts with.
-fn owner(problems: &[Problem], attempt: &Path) -> Option<usize> {
+/// The problem that lists these files, or else the one whose name theirs start with.
+pub fn owner_of_attempts<'a>(config: &'a Config, attempts: &[&Path]) -> Result<Option<&'a str>> {
+    let mut owners: Vec<&str> = attempts.iter().filter_map(|path| owner(config, path)).collect();
+    owners.dedup();
+    ensure!(
+        owners.len() < 2,
+        "these attempts are for different problems: judge them apart, or name one"
+    );
+    Ok(owners.pop())
+}
+
+fn owner<'a>(config: &'a Config, attempt: &Path) -> Option<&'a str> {
     let real = attempt.canonicalize().ok()?;
-    let lists_it = |problem: &Problem| {
-        problem.solvers().flat_map(|path| path.canonicalize()).any(|path| path == real)
+    let lists_it = |problem: Problem| {
+        let solvers = problem.programs_for(&[Job::Solution, Job::Reference]);
+        solvers.flat_map(Path::canonicalize).any(|path| path == real)
     };
     let plain = |name: &str| name.to_lowercase().replace('_', "-") + "-";
     let stem = plain(&attempt.file_stem()?.to_string_lossy());
-    let by_name =
-        (0..problems.len()).filter(|&index| stem.starts_with(&plain(&problems[index].name)));
-    problems.iter().position(lists_it).or(by_name.max_by_key(|&index| problems[index].name.len()))
+    let by_name = config.problem_names().filter(|name| stem.starts_with(&plain(name)));
+    let listing =
+        config.problem_names().find(|name| config.unchecked_problem(name).is_ok_and(lists_it));
+    listing.or(by_name.max_by_key(|name| name.len()))
 }
 
 /// A case's name, the name of one of its groups, or a pattern for either.

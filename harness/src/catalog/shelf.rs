@@ -17,7 +17,10 @@ pub struct Shelf<'a> {
 
 impl<'a> Shelf<'a> {
     pub fn of(problem: &'a Problem) -> Result<Shelf<'a>> {
-        Ok(Shelf { problem, cases: find_cases(&problem.cases, problem.order)? })
+        Ok(Shelf {
+            problem,
+            cases: find_cases(&problem.cases, problem.settings.order.unwrap_or_default())?,
+        })
     }
 
     /// The case that has this input already.

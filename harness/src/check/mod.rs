@@ -3,14 +3,15 @@
 mod protocol;
 
 use std::io;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
 use self::protocol::{KATTIS_NOTE, Task};
 use crate::catalog;
-use crate::compare::Diff;
+use crate::compare::{Comparison, Diff};
 use crate::compile::Program;
-use crate::config::{Problem, Protocol};
+use crate::config::{JuryProgram, Problem, Protocol};
 use crate::exec::{Blob, Dialogue, Invocation, Pool, Usage};
 use crate::verdict::{self, Ruling, Verdict};
 
@@ -19,6 +20,12 @@ use crate::verdict::{self, Ruling, Verdict};
 pub struct Jury<'a> {
     pub pool: &'a Pool,
     pub problem: &'a Problem,
+}
+
+/// A checker, an interactor or a validator that has been built.
+pub struct Juror<'a> {
+    pub program: Arc<Program>,
+    pub terms: &'a JuryProgram,
 }
 
 /// How a solution fared against an interactor.
@@ -31,12 +38,16 @@ pub struct Interaction {
 }
 
 impl Jury<'_> {
-    pub fn compare(&self, output: &Blob, answer: &Blob) -> Result<(Ruling, Option<Diff>)> {
+    pub fn compare(
+        &self,
+        rule: &Comparison,
+        output: &Blob,
+        answer: &Blob,
+    ) -> Result<(Ruling, Option<Diff>)> {
         if output.same_bytes(answer)? {
             return Ok((Ruling::accepted(), None));
         }
-        let (rule, answer) =
-            (&self.problem.comparison, catalog::prepared(answer.try_clone()?, self.problem)?);
+        let answer = catalog::prepared(answer.try_clone()?, self.problem)?;
         let (expected, actual) = (answer.contents()?, output.contents()?);
         let Some(mismatch) = rule.first_mismatch(&expected, &actual) else {
             return Ok((Ruling::accepted(), None));
@@ -47,7 +58,7 @@ impl Jury<'_> {
 
     pub fn run_checker(
         &self,
-        checker: &Program,
+        checker: &Juror,
         input: &Blob,
         output: &Blob,
         answer: &Blob,
@@ -55,20 +66,20 @@ impl Jury<'_> {
         let nothing = Blob::from_bytes(b"")?;
         let (outcome, _) = self.pool.run(
             &self.call(checker, input, output, answer),
-            if self.problem.protocol == Protocol::Kattis { output } else { &nothing },
+            if checker.terms.protocol == Protocol::Kattis { output } else { &nothing },
         )?;
-        Ok(self.problem.protocol.read(Task::Check, &outcome, &self.problem.jury_limits()))
+        Ok(checker.terms.protocol.read(Task::Check, &outcome, &self.problem.jury_limits()))
     }
 
     pub fn interact(
         &self,
-        interactor: &Program,
+        interactor: &Juror,
         solution: Invocation,
         input: &Blob,
         answer: Option<&Blob>,
     ) -> Result<Interaction> {
         let (protocol, summary, nothing) =
-            (self.problem.protocol, Blob::writable()?, Blob::from_bytes(b"")?);
+            (interactor.terms.protocol, Blob::writable()?, Blob::from_bytes(b"")?);
         let jury = self.call(interactor, input, &summary, answer.unwrap_or(&nothing));
         let dialogue = self.pool.converse(solution, jury, protocol.accepting_code())?;
         let ruling =
@@ -77,14 +88,14 @@ impl Jury<'_> {
     }
 
     /// An invalid input is a wrong answer, with the validator's reason.
-    pub fn validate(&self, validator: &Program, input: &Blob) -> Result<(Ruling, Usage)> {
-        let mut call = Invocation::new(&validator.command, self.problem.jury_limits());
-        call.arguments.clone_from(&self.problem.validator_arguments);
+    pub fn validate(&self, validator: &Juror, input: &Blob) -> Result<(Ruling, Usage)> {
+        let mut call = Invocation::new(&validator.program.command, self.problem.jury_limits());
+        call.arguments.clone_from(&validator.terms.arguments);
         let (mut outcome, printed) = self.pool.run(&call, input)?;
         if outcome.stderr.trim().is_empty() {
             outcome.stderr = crate::text::head(&printed)?;
         }
-        Ok((self.problem.protocol.read(Task::Validate, &outcome, &call.limits), outcome.usage))
+        Ok((validator.terms.protocol.read(Task::Validate, &outcome, &call.limits), outcome.usage))
     }
 
     pub fn generate(&self, generator: &Program, seed: u64, size: u64) -> Result<Blob> {
@@ -106,14 +117,14 @@ impl Jury<'_> {
     /// Each protocol calls its checkers and its interactors in the same way.
     fn call<'b>(
         &self,
-        program: &'b Program,
+        Juror { program, terms }: &'b Juror,
         input: &'b Blob,
         output: &'b Blob,
         answer: &'b Blob,
     ) -> Invocation<'b> {
         let mut call = Invocation::new(&program.command, self.problem.jury_limits());
         call.attach(input);
-        match self.problem.protocol {
+        match terms.protocol {
             Protocol::Testlib => {
                 call.attach(output);
                 call.attach(answer);
@@ -125,7 +136,7 @@ impl Jury<'_> {
                 call.note = Some(KATTIS_NOTE);
             }
         }
-        call.arguments.extend_from_slice(&self.problem.checker_arguments);
+        call.arguments.extend_from_slice(&terms.arguments);
         call
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use super::options::Rules;
 use super::output::{self, Exit};
 use crate::catalog::Shelf;
-use crate::config::Config;
+use crate::config::{Config, Overrides};
 use crate::exec::{Blob, Cancel};
 use crate::report::Progress;
 use crate::units::ByteSize;
@@ -47,7 +47,7 @@ fn slurp(from: impl Read) -> Result<Blob> {
 impl Add {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::require()?;
-        let problem = config.problem(&self.problem)?;
+        let problem = config.problem(&self.problem, &Overrides::default())?;
         let shelf = Shelf::of(&problem)?;
         let name = self.name.clone().unwrap_or_else(|| shelf.next_name("case"));
         let name = name.strip_suffix(".in").unwrap_or(&name);
@@ -67,7 +67,7 @@ impl Add {
         drop(progress);
 
         let standing = match has_answer {
-            false if problem.needs_answers() => {
+            false if problem.judging.needs_answers() => {
                 " with no answer, so it will be unchecked: there is no reference and no --answer"
             }
             false => "",

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::output::{self, Exit};
-use crate::config::Config;
+use crate::config::{Config, Written};
 use crate::report::Progress;
 use crate::text::count;
 use crate::units::Time;
@@ -21,17 +21,14 @@ pub struct Import {
     name: Option<String>,
     /// In place of the package's limit, or of one found by timing its solutions
     #[arg(long, value_name = "TIME")]
-    time_limit: Option<Time>,
+    time_limit: Option<Written<Time>>,
 }
 
 impl Import {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::require()?;
-        let request = Request {
-            path: &self.path,
-            name: self.name.as_deref(),
-            time_limit: self.time_limit.map(|time| time.0),
-        };
+        let request =
+            Request { path: &self.path, name: self.name.as_deref(), time_limit: self.time_limit };
         let progress = Progress::new();
         let imported = import::import(&config, &request, &mut |event| {
             progress.observe(event);
@@ -41,11 +38,12 @@ impl Import {
         let (entry, cases) =
             imported.with_context(|| format!("cannot import {}", self.path.display()))?;
 
-        let solutions = entry.solution.iter().len() + entry.expect.len();
+        let solutions =
+            entry.table.solution.iter().len() + entry.table.expect.iter().flatten().count();
         let counts = [
             count(cases, "case"),
             count(solutions, "solution"),
-            count(entry.validators.len(), "validator"),
+            count(entry.table.validator.map_or(0, |paths| paths.0.len()), "validator"),
         ];
         output::say(format_args!("imported {}: {}", entry.name, counts.join(", ")))?;
         entry.notes.iter().try_for_each(output::note)?;

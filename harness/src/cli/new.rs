@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use super::output::{self, Exit};
-use crate::config::Config;
-use crate::config::edit::{Editor, NewProblem};
+use crate::config::edit::{Addition, Editor};
+use crate::config::{Config, ProblemTable, Written};
 use crate::units::{ByteSize, Time};
 use crate::workflows::scaffold;
 
@@ -19,19 +19,18 @@ pub struct New {
     language: Option<String>,
     /// CPU time for each case, as in 1.5s
     #[arg(long, value_name = "TIME")]
-    time_limit: Option<Time>,
+    time_limit: Option<Written<Time>>,
     /// Resident memory, as in 256MiB
     #[arg(long, value_name = "SIZE")]
-    memory_limit: Option<ByteSize>,
+    memory_limit: Option<Written<ByteSize>>,
 }
 
 impl New {
     pub fn execute(self) -> Result<Exit> {
         let New { problem: name, language, time_limit, memory_limit } = self;
         let config = Config::require()?;
-        let time_limit = time_limit.map(|time| time.0);
-        let entry =
-            NewProblem { name: name.clone(), time_limit, memory_limit, ..NewProblem::default() };
+        let table = ProblemTable { time_limit, memory_limit, ..ProblemTable::default() };
+        let entry = Addition { name: name.clone(), table, ..Addition::default() };
         let solution =
             scaffold::start_problem(Editor::open(config.root())?, entry, language.as_deref())?;
         let cases = config.cases_root().join(&name);

@@ -12,20 +12,13 @@ use super::output;
 use crate::catalog::{self, CaseFilter};
 use crate::compare::Comparison;
 use crate::compile::{Profile, Source};
-use crate::config::{Config, Problem, Protocol};
+use crate::config::{Config, Overrides, Problem, ProblemTable, Protocol, Written};
 use crate::exec::Cancel;
 use crate::judge::{self, Workshop};
 use crate::results::{Purpose, Role, Shard};
 use crate::schedule::{Entry, Plan, Suite};
+use crate::text;
 use crate::units::{ByteSize, Time};
-
-/// A value, and how it was typed, for the command that reruns a case.
-#[derive(Clone)]
-struct Typed<T>(T, String);
-
-fn typed<T: std::str::FromStr<Err = String>>(text: &str) -> Result<Typed<T>, String> {
-    Ok(Typed(text.parse()?, text.into()))
-}
 
 pub fn existing(text: &str) -> Result<PathBuf, String> {
     Path::new(text).metadata().map(|_| text.into()).map_err(|error| error.to_string())
@@ -61,17 +54,17 @@ pub struct Rules {
     #[arg(long, value_name = "DIR", value_hint = DirPath)]
     pub cases: Option<PathBuf>,
     /// CPU time for each case, as in 1.5s
-    #[arg(long, value_name = "TIME", value_parser = typed::<Time>)]
-    time_limit: Option<Typed<Time>>,
+    #[arg(long, value_name = "TIME")]
+    time_limit: Option<Written<Time>>,
     /// Resident memory, as in 256MiB
-    #[arg(long, value_name = "SIZE", value_parser = typed::<ByteSize>)]
-    memory_limit: Option<Typed<ByteSize>>,
+    #[arg(long, value_name = "SIZE")]
+    memory_limit: Option<Written<ByteSize>>,
     /// Output for each case, as in 64MiB
-    #[arg(long, value_name = "SIZE", value_parser = typed::<ByteSize>)]
-    output_limit: Option<Typed<ByteSize>>,
+    #[arg(long, value_name = "SIZE")]
+    output_limit: Option<Written<ByteSize>>,
     /// tokens, lines, exact, float:1e-6, absolute:1e-6 or relative:1e-6; add ,ignore-case to any
-    #[arg(long, value_name = "RULE", value_parser = typed::<Comparison>, conflicts_with = "checker")]
-    compare: Option<Typed<Comparison>>,
+    #[arg(long, value_name = "RULE", conflicts_with_all = ["checker", "interactor"])]
+    compare: Option<Written<Comparison>>,
     /// Check outputs with this program
     #[arg(long, value_name = "FILE", value_parser = existing, value_hint = AnyPath)]
     checker: Option<PathBuf>,
@@ -141,7 +134,7 @@ impl Attempts {
             }
             let no_solution =
                 || format!("{} has no solution: give one with --solution FILE", problem.name);
-            plan.notes.extend(entries.is_empty().then(no_solution).or(suite.remark_if_empty()));
+            plan.notes.extend(if entries.is_empty() { vec![no_solution()] } else { suite.notes() });
             plan.entries.extend(entries);
         }
         plan
@@ -161,19 +154,24 @@ impl Rules {
         names: &[String],
         attempts: &[Source],
     ) -> Result<Vec<Problem>> {
-        let mut problems = match (&self.cases, names, attempts) {
+        let (overrides, paths) =
+            (self.overrides(), Vec::from_iter(attempts.iter().filter_map(Source::path)));
+        let problems = match (&self.cases, names, attempts) {
             (_, [name, ..], _) if !config.has_problem(name) && Path::new(name).is_file() => {
                 bail!("{name} is a file, not a problem: write --solution before it")
             }
             (Some(_), [], []) => {
                 bail!("--cases needs something to judge: give --solution FILE, or name a problem")
             }
-            (Some(folder), [], _) => vec![config.bare_problem(&folder.display().to_string())],
-            (None, [], [_, ..]) => {
-                let paths: Vec<&Path> = attempts.iter().filter_map(Source::path).collect();
-                vec![catalog::problem_of_attempts(config, &paths)?]
-            }
-            _ => catalog::select_problems(config, names)?,
+            (Some(folder), [], _) => vec![match catalog::owner_of_attempts(config, &paths)? {
+                Some(name) => config.problem(name, &overrides)?,
+                None => config.unlisted_problem(&folder.display().to_string(), &overrides)?,
+            }],
+            (None, [], [_, ..]) => match catalog::problem_of_attempts(config, &paths)? {
+                Some(name) => vec![config.problem(name, &overrides)?],
+                None => bail!("{}, or give --cases DIR", which_problem(config)),
+            },
+            _ => catalog::select_problems(config, names, &overrides)?,
         };
         ensure!(
             !problems.is_empty(),
@@ -192,24 +190,22 @@ impl Rules {
                 problems.len()
             );
         }
-        problems.iter_mut().for_each(|problem| self.apply(problem));
+
         Ok(problems)
     }
 
-    pub fn apply(&self, problem: &mut Problem) {
-        fn set<T>(setting: &mut T, choice: Option<T>) {
-            choice.into_iter().for_each(|choice| *setting = choice);
-        }
-        set(&mut problem.cases, self.cases.clone());
-        set(&mut problem.time_limit, self.time_limit.as_ref().map(|limit| limit.0.0));
-        set(&mut problem.memory_limit, self.memory_limit.as_ref().map(|limit| limit.0));
-        set(&mut problem.output_limit, self.output_limit.as_ref().map(|limit| limit.0));
-        set(&mut problem.comparison, self.compare.as_ref().map(|rule| rule.0));
-        set(&mut problem.protocol, self.protocol);
-        if self.compare.is_some() || self.checker.is_some() {
-            problem.checker.clone_from(&self.checker);
-        }
-        set(&mut problem.interactor, self.interactor.clone().map(Some));
+    pub fn overrides(&self) -> Overrides {
+        let keys = ProblemTable {
+            time_limit: self.time_limit.clone(),
+            memory_limit: self.memory_limit.clone(),
+            output_limit: self.output_limit.clone(),
+            compare: self.compare.clone(),
+            checker: self.checker.clone(),
+            interactor: self.interactor.clone(),
+            protocol: self.protocol,
+            ..ProblemTable::default()
+        };
+        Overrides { cases: self.cases.clone(), keys }
     }
 
     pub fn workshop<'a>(
@@ -229,21 +225,11 @@ impl Rules {
 
     /// The command that does `verb` to one problem under these rules.
     pub fn command_line(&self, verb: &str, problem: &Problem, more: Vec<String>) -> String {
-        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-        let valued = [
-            ("--cases", path(&self.cases)),
-            ("--time-limit", self.time_limit.clone().map(|limit| limit.1)),
-            ("--memory-limit", self.memory_limit.clone().map(|limit| limit.1)),
-            ("--output-limit", self.output_limit.clone().map(|limit| limit.1)),
-            ("--compare", self.compare.clone().map(|rule| rule.1)),
-            ("--checker", path(&self.checker)),
-            ("--interactor", path(&self.interactor)),
-            ("--protocol", self.protocol.map(|protocol| format!("{protocol:?}").to_lowercase())),
-        ];
-        let valued = valued
-            .into_iter()
-            .filter_map(|(option, value)| Some([option.into(), value?]))
-            .flatten();
+        let keys = toml::Table::try_from(self.overrides().keys).unwrap_or_default();
+        let keys =
+            keys.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?.into())));
+        let cases = self.cases.iter().map(|folder| ("cases", folder.display().to_string()));
+        let valued = cases.chain(keys).flat_map(|(key, value)| [format!("--{key}"), value]);
         let flags = [("--debug", self.debug), ("--no-sandbox", self.no_sandbox)];
         let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag.into());
         let name = problem.is_listed.then(|| problem.name.clone());
@@ -251,4 +237,9 @@ impl Rules {
             [verb.into()].into_iter().chain(name).chain(more).chain(valued).chain(flags),
         )
     }
+}
+
+pub fn which_problem(config: &Config) -> String {
+    let known = text::shortened(&config.problem_names().collect::<Vec<_>>().join(", "), 200);
+    format!("which problem is this attempt for? Name one ({known})")
 }

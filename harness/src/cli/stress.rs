@@ -8,7 +8,7 @@ use super::options::{self, Attempts, Rules};
 use super::output::{self, Exit};
 use crate::catalog::{self, Shelf};
 use crate::compile::Source;
-use crate::config::{Config, Problem};
+use crate::config::{Config, Paths, Problem};
 use crate::exec::Cancel;
 use crate::report::Terminal;
 use crate::results::Purpose;
@@ -84,7 +84,10 @@ impl Stress {
             output::say(format_args!(
                 "no failure in {tried} of sizes up to {largest}, from seed {first_seed}"
             ))?;
-            hunt.remarks().chain(workshop.pool().gaps()).try_for_each(output::note)?;
+            hunt.remarks()
+                .chain(problem.unused_keys.clone())
+                .chain(workshop.pool().gaps())
+                .try_for_each(output::note)?;
             return Ok(Exit::Success);
         };
 
@@ -102,27 +105,26 @@ impl Stress {
     }
 
     fn chosen_problem(&self, config: &Config) -> Result<Problem> {
-        let mut problem = match &self.problem {
-            Some(name) if config.path().exists() => config.problem(name)?,
-            Some(name) => config.bare_problem(name),
-            None if self.generator.is_some()
-                && (self.reference.is_some() || !config.path().exists()) =>
-            {
-                Problem { cases: "stress-cases".into(), ..config.bare_problem("") }
-            }
-            None => {
-                let attempts = self.attempts.sources();
-                catalog::problem_of_attempts(
-                    config,
-                    &Vec::from_iter(attempts.iter().filter_map(Source::path)),
-                )?
-            }
+        let mut overrides = self.rules.overrides();
+        overrides.keys.generator.clone_from(&self.generator);
+        overrides.keys.references = self.reference.clone().map(|path| Paths(vec![path]));
+        overrides.keys.validator = self.validator.clone().map(|path| Paths(vec![path]));
+
+        let attempts = self.attempts.sources();
+        let attempts = Vec::from_iter(attempts.iter().filter_map(Source::path));
+        let name = match &self.problem {
+            Some(name) => Some(name.as_str()),
+            None => catalog::problem_of_attempts(config, &attempts)?,
         };
-        self.rules.apply(&mut problem);
-        problem.generator = self.generator.clone().or(problem.generator);
-        problem.references = self.reference.clone().map_or(problem.references, |path| vec![path]);
-        problem.validators = self.validator.clone().map_or(problem.validators, |path| vec![path]);
-        Ok(problem)
+        match name {
+            Some(name) if config.path().exists() => config.problem(name, &overrides),
+            Some(name) => config.unlisted_problem(name, &overrides),
+            None if self.generator.is_some() => {
+                overrides.cases.get_or_insert("stress-cases".into());
+                config.unlisted_problem("", &overrides)
+            }
+            None => bail!(options::which_problem(config)),
+        }
     }
 
     fn save(

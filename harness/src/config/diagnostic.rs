@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use toml::de::{DeTable, DeValue};
 
 use super::Config;
 use crate::text;
@@ -25,6 +26,10 @@ impl Diagnostic {
         Diagnostic { help: Some(help), ..self }
     }
 
+    pub(super) fn with_missing_file(self, path: PathBuf) -> Diagnostic {
+        Diagnostic { missing_file: Some(path), ..self }
+    }
+
     pub fn render(&self, renderer: &Renderer) -> String {
         let place = AnnotationKind::Primary.span(self.span.clone());
         let snippet = Snippet::source(&self.text).path(&self.path).annotation(place);
@@ -43,7 +48,15 @@ impl fmt::Display for Diagnostic {
 impl std::error::Error for Diagnostic {}
 
 impl Config {
-    pub(super) fn error_at(&self, span: Range<usize>, message: String) -> Diagnostic {
+    /// Points at the last of `place`: keys, and then perhaps a string that is somewhere below them.
+    pub(super) fn mistake(&self, place: &[&str], message: String) -> Diagnostic {
+        let document = DeValue::Table(DeTable::parse_recoverable(&self.text).0.into_inner());
+        let step = |(span, within), word: &&str| find(word, within).unwrap_or((span, within));
+        let (span, _) = place.iter().fold((0..0, &document), step);
+        self.error_at(span, message)
+    }
+
+    fn error_at(&self, span: Range<usize>, message: String) -> Diagnostic {
         let path = self.path().display().to_string();
         Diagnostic { path, text: self.text.clone(), span, message, help: None, missing_file: None }
     }
@@ -64,4 +77,20 @@ impl Config {
         let what = if unknown.starts_with("unknown field") { "key" } else { "value" };
         self.error_at(span, format!("unknown {what} `{word}`")).with_help(help)
     }
+}
+
+/// Where `word` stands as a key or a string, and its value. A key of `within` itself comes first.
+fn find<'a>(word: &str, within: &'a DeValue<'a>) -> Option<(Range<usize>, &'a DeValue<'a>)> {
+    let inner: Vec<_> = match within {
+        DeValue::Table(table) => match table.get_key_value(word) {
+            Some((key, value)) => return Some((key.span(), value.get_ref())),
+            None => table.values().collect(),
+        },
+        DeValue::Array(items) => items.iter().collect(),
+        _ => return None,
+    };
+    inner.into_iter().find_map(|value| match value.get_ref() {
+        text @ DeValue::String(string) if string == word => Some((value.span(), text)),
+        other => find(word, other),
+    })
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
+use indexmap::IndexMap;
 use serde::Deserialize;
-
-use super::schema::Table;
 
 /// docs/languages.md describes each key and placeholder.
 #[derive(Clone, Debug, Default, Hash, Deserialize)]
@@ -44,10 +43,9 @@ pub struct Languages(Vec<Language>);
 
 impl Languages {
     pub fn built_in() -> Languages {
-        let table: Table<String, Language> =
+        let table: IndexMap<String, Language> =
             toml::from_str(include_str!("languages.toml")).expect("the built-in table is valid");
-        let named =
-            table.0.into_iter().map(|(name, row)| Language { name: name.into_inner(), ..row });
+        let named = table.into_iter().map(|(name, row)| Language { name, ..row });
         Languages(named.collect())
     }
 

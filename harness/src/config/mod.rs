@@ -5,19 +5,27 @@ pub mod edit;
 mod language;
 mod problem;
 mod schema;
+mod values;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use toml::Spanned;
 
 pub use self::diagnostic::Diagnostic;
 pub use self::language::{Language, Languages, Retry};
-pub use self::problem::{Order, Problem, Protocol, check_name};
-use self::schema::{Parsed, ProblemEntry};
+pub use self::problem::{Job, Judging, JuryProgram, Problem, check_name};
+pub use self::schema::{Order, ProblemTable, Protocol};
+pub use self::values::{Paths, Written};
 use crate::{files, text};
 
 pub const FILE_NAME: &str = "judge.toml";
+
+/// What the command line says of a problem. Its paths start at the current folder.
+#[derive(Clone, Default)]
+pub struct Overrides {
+    pub cases: Option<PathBuf>,
+    pub keys: ProblemTable,
+}
 
 #[derive(Default)]
 pub struct Config {
@@ -59,8 +67,8 @@ impl Config {
     pub fn parse(root: PathBuf, text: String) -> Result<Config> {
         let mut config = Config { root, text, file: schema::File::default() };
         config.file = toml::from_str(&config.text).map_err(|error| config.syntax_error(&error))?;
-        for name in config.file.problems.0.iter().map(|(name, _)| name) {
-            check_name(name.get_ref()).map_err(|reason| config.error_at(name.span(), reason))?;
+        for name in config.problem_names() {
+            check_name(name).map_err(|reason| config.mistake(&["problems", name], reason))?;
         }
         Ok(config)
     }
@@ -84,58 +92,29 @@ impl Config {
 
     pub fn languages(&self) -> Result<Languages> {
         let mut languages = Languages::built_in();
-        for (name, changes) in &self.file.languages.0 {
-            let changed = languages.change(name.get_ref(), changes.clone());
-            changed.map_err(|reason| self.error_at(name.span(), reason))?;
+        for (name, changes) in &self.file.languages {
+            let changed = languages.change(name, changes.clone());
+            changed.map_err(|reason| self.mistake(&["languages", name], reason))?;
         }
         Ok(languages)
     }
 
     /// In the order of the file.
     pub fn problem_names(&self) -> impl Iterator<Item = &str> + Clone {
-        self.file.problems.0.iter().map(|(name, _)| name.get_ref().as_str())
+        self.file.problems.keys().map(String::as_str)
     }
 
     pub fn has_problem(&self, name: &str) -> bool {
-        self.problem_names().any(|known| known == name)
+        self.file.problems.contains_key(name)
     }
 
-    fn find_entry(
-        &self,
-        test: impl Fn(&str, &ProblemEntry) -> bool,
-    ) -> Option<(&str, &ProblemEntry)> {
-        let mut entries =
-            self.file.problems.0.iter().map(|(name, entry)| (name.get_ref().as_str(), entry));
-        entries.find(|(name, entry)| test(name, entry))
+    /// The name of the first problem whose table passes `test`.
+    pub fn find_problem(&self, test: impl Fn(&ProblemTable) -> bool) -> Option<&str> {
+        self.file.problems.iter().find(|(_, table)| test(table)).map(|(name, _)| name.as_str())
     }
 
-    /// The problem that came from this page. One page may hold a whole contest.
-    pub fn problem_from(&self, url: Option<&str>, title: Option<&str>) -> Option<&str> {
-        Some(
-            self.find_entry(|_, entry| {
-                entry.url.as_deref() == url && entry.title.as_deref() == title
-            })?
-            .0,
-        )
-    }
-
-    pub fn problem_solved_by(&self, solution: &Path) -> Option<&str> {
-        Some(
-            self.find_entry(|_, entry| {
-                entry.solution.as_ref().is_some_and(|path| path.get_ref() == solution)
-            })?
-            .0,
-        )
-    }
-
-    /// A problem without its programs. One that is not in the file has the default settings.
-    pub fn bare_problem(&self, name: &str) -> Problem {
-        let entry = self.find_entry(|known, _| known == name).map(|(_, entry)| entry);
-        self.settings(name, entry.unwrap_or(&ProblemEntry::default()))
-    }
-
-    pub fn problem(&self, name: &str) -> Result<Problem> {
-        let Some((_, entry)) = self.find_entry(|known, _| known == name) else {
+    pub fn problem(&self, name: &str, overrides: &Overrides) -> Result<Problem> {
+        let Some(mut table) = self.file.problems.get(name).cloned() else {
             let known: Vec<&str> = self.problem_names().collect();
             let cure = match text::nearest(name, &known) {
                 Some(near) => format!("did you mean {near}?"),
@@ -144,58 +123,49 @@ impl Config {
             };
             bail!("unknown problem {name:?}: it is not in {}; {cure}", self.path().display());
         };
+        table.change_paths(|path| self.existing(&["problems", name], &path).map(Some))?;
+        Ok(Problem { is_listed: true, ..self.decide(name, table, overrides)? })
+    }
 
-        let file = |path: &Spanned<PathBuf>| self.existing(path);
-        let optional = |path: &Option<Spanned<PathBuf>>| path.as_ref().map(file).transpose();
-        let several = |paths: &Option<_>| {
-            paths.iter().flat_map(schema::spread).map(|path| file(&path)).collect::<Result<_>>()
-        };
-        let expectation =
-            |(path, verdict): &(_, Parsed<_>)| Ok((file(path)?, Clone::clone(&verdict.0)));
-        Ok(Problem {
-            is_listed: true,
-            solution: optional(&entry.solution)?,
-            references: several(&entry.references)?,
-            validators: several(&entry.validator)?,
-            generator: optional(&entry.generator)?,
-            checker: optional(&entry.checker)?,
-            interactor: optional(&entry.interactor)?,
-            expect: entry.expect.0.iter().map(expectation).collect::<Result<_>>()?,
-            ..self.settings(name, entry)
+    /// A problem that has only the defaults and what the command line says.
+    pub fn unlisted_problem(&self, name: &str, overrides: &Overrides) -> Result<Problem> {
+        self.decide(name, ProblemTable::default(), overrides)
+    }
+
+    /// Like [`Config::problem`], for when its programs are not to be run and so need not exist.
+    pub fn unchecked_problem(&self, name: &str) -> Result<Problem> {
+        let mut table = self.file.problems.get(name).cloned().unwrap_or_default();
+        table.change_paths(|path| anyhow::Ok(Some(self.root.join(path))))?;
+        self.decide(name, table, &Overrides::default())
+    }
+
+    fn decide(
+        &self,
+        name: &str,
+        mut table: ProblemTable,
+        overrides: &Overrides,
+    ) -> Result<Problem> {
+        let Overrides { cases, keys } = overrides.clone();
+        // These are two ways to check an output, so choosing one gives up the other.
+        if keys.compare.is_some() {
+            (table.checker, table.checker_args) = (None, None);
+        } else if keys.checker.is_some() {
+            table.compare = None;
+        }
+        let cases = cases.unwrap_or_else(|| self.cases_root().join(name));
+        Problem::new(name, cases, keys.over(table), &self.file.defaults).or_else(|reason| {
+            let is_own_fault = overrides.keys.checker.is_none() && self.has_problem(name);
+            if is_own_fault {
+                bail!(self.mistake(&["problems", name], reason))
+            } else {
+                bail!(reason)
+            }
         })
     }
 
-    /// Everything about a problem but its programs.
-    fn settings(&self, name: &str, entry: &ProblemEntry) -> Problem {
-        fn chosen<T: Copy>(own: Option<Parsed<T>>, shared: Option<Parsed<T>>) -> Option<T> {
-            own.or(shared).map(|parsed| parsed.0)
-        }
-        let (shared, usual) = (&self.file.defaults, Problem::default());
-        let time_limit =
-            chosen(entry.time_limit, shared.time_limit).map_or(usual.time_limit, |time| time.0);
-        Problem {
-            name: name.into(),
-            title: entry.title.clone(),
-            cases: self.cases_root().join(name),
-            order: entry.order,
-            time_limit,
-            jury_time_limit: chosen(entry.jury_time_limit, shared.jury_time_limit)
-                .map_or(usual.jury_time_limit, |time| time.0),
-            memory_limit: chosen(entry.memory_limit, shared.memory_limit)
-                .unwrap_or(usual.memory_limit),
-            output_limit: chosen(entry.output_limit, shared.output_limit)
-                .unwrap_or(usual.output_limit),
-            comparison: chosen(entry.compare, shared.compare).unwrap_or(usual.comparison),
-            raw_files: entry.raw_files,
-            protocol: entry.protocol,
-            checker_arguments: entry.checker_args.clone(),
-            validator_arguments: entry.validator_args.clone(),
-            ..usual
-        }
-    }
-
-    fn existing(&self, written: &Spanned<PathBuf>) -> Result<PathBuf> {
-        let path = self.root.join(written.get_ref());
+    /// A path that is written in the table at `place`, as seen from the current folder.
+    fn existing(&self, place: &[&str], written: &Path) -> Result<PathBuf> {
+        let path = self.root.join(written);
         if path.exists() {
             return Ok(path);
         }
@@ -203,11 +173,11 @@ impl Config {
         let names = siblings.map(|entry| entry.file_name().to_string_lossy().into_owned());
         let near = text::nearest(&path.file_name().unwrap_or_default().to_string_lossy(), names);
         let help = near.map_or(format!("paths start at the folder of {FILE_NAME}"), |near| {
-            format!("did you mean {:?}?", written.get_ref().with_file_name(near))
+            format!("did you mean {:?}?", written.with_file_name(near))
         });
-        let message = format!("there is no file {}", written.get_ref().display());
-        let mut mistake = self.error_at(written.span(), message).with_help(help);
-        mistake.missing_file = Some(path);
-        Err(mistake.into())
+        let written = written.to_string_lossy();
+        let place = [place, &[&written]].concat();
+        let mistake = self.mistake(&place, format!("there is no file {written}"));
+        bail!(mistake.with_help(help).with_missing_file(path))
     }
 }

@@ -1,133 +1,177 @@
 //! A problem with every setting decided.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
+use super::schema::{Defaults, ProblemTable, Protocol, Settings};
 use crate::compare::Comparison;
 use crate::exec::Limits;
 use crate::units::ByteSize;
 use crate::verdict::Expectation;
-
-/// How checkers, interactors and validators are called.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    #[default]
-    Testlib,
-    Kattis,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Order {
-    /// 1, 2, 10.
-    #[default]
-    Natural,
-    /// 1, 10, 2.
-    Lexicographic,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
     pub name: String,
     /// Whether judge.toml has it, and not just the command line.
     pub is_listed: bool,
-    pub title: Option<String>,
     pub cases: PathBuf,
-    pub order: Order,
-    pub time_limit: Duration,
-    pub jury_time_limit: Duration,
-    pub memory_limit: ByteSize,
-    pub output_limit: ByteSize,
-    pub comparison: Comparison,
-    pub raw_files: Option<bool>,
-    pub protocol: Protocol,
+    pub settings: Settings,
+    pub judging: Judging,
     pub solution: Option<PathBuf>,
     pub references: Vec<PathBuf>,
-    pub validators: Vec<PathBuf>,
-    pub validator_arguments: Vec<String>,
-    pub generator: Option<PathBuf>,
-    pub checker: Option<PathBuf>,
-    pub checker_arguments: Vec<String>,
-    pub interactor: Option<PathBuf>,
     pub expect: Vec<(PathBuf, Expectation)>,
+    pub validators: Vec<JuryProgram>,
+    pub generator: Option<PathBuf>,
+    /// Says which of its keys have no effect, and why.
+    pub unused_keys: Vec<String>,
 }
 
-impl Default for Problem {
-    fn default() -> Self {
-        Problem {
-            name: String::new(),
-            is_listed: false,
-            title: None,
-            cases: PathBuf::new(),
-            order: Order::Natural,
-            time_limit: Duration::from_secs(2),
-            jury_time_limit: Duration::from_secs(20),
-            memory_limit: ByteSize::mib(256),
-            output_limit: ByteSize::mib(64),
-            comparison: Comparison::default(),
-            raw_files: None,
-            protocol: Protocol::Testlib,
-            solution: None,
-            references: Vec::new(),
-            validators: Vec::new(),
-            validator_arguments: Vec::new(),
-            generator: None,
-            checker: None,
-            checker_arguments: Vec::new(),
-            interactor: None,
-            expect: Vec::new(),
+/// What decides whether an output is right.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Judging {
+    Compare(Comparison),
+    Checker(JuryProgram),
+    /// The checker, if there is one, reads what the interactor wrote.
+    Dialogue {
+        interactor: JuryProgram,
+        checker: Option<JuryProgram>,
+    },
+}
+
+/// A checker, an interactor or a validator, and how to call it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct JuryProgram {
+    pub path: PathBuf,
+    pub arguments: Vec<String>,
+    pub protocol: Protocol,
+}
+
+/// What a program does for its problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Job {
+    Solution,
+    Reference,
+    /// A checker or an interactor.
+    Judging,
+    Validator,
+    Generator,
+}
+
+impl Judging {
+    pub fn checker(&self) -> Option<&JuryProgram> {
+        match self {
+            Judging::Compare(_) => None,
+            Judging::Checker(checker) => Some(checker),
+            Judging::Dialogue { checker, .. } => checker.as_ref(),
         }
+    }
+
+    pub fn interactor(&self) -> Option<&JuryProgram> {
+        if let Judging::Dialogue { interactor, .. } = self { Some(interactor) } else { None }
+    }
+
+    /// An interactor with no checker after it gives the verdict by itself.
+    pub fn needs_answers(&self) -> bool {
+        !matches!(self, Judging::Dialogue { checker: None, .. })
     }
 }
 
 impl Problem {
+    /// Fails for keys that contradict each other.
+    pub(super) fn new(
+        name: &str,
+        cases: PathBuf,
+        table: ProblemTable,
+        defaults: &Defaults,
+    ) -> Result<Problem, String> {
+        let (settings, unused_keys) = (table.settings(defaults), unused_keys(name, &table));
+        let protocol = table.protocol.unwrap_or_default();
+        let called_with = |arguments: Option<Vec<String>>| {
+            move |path| JuryProgram {
+                path,
+                arguments: arguments.clone().unwrap_or_default(),
+                protocol,
+            }
+        };
+        let judge = called_with(table.checker_args);
+        let judging = match (table.interactor.map(&judge), table.checker.map(&judge)) {
+            (None, None) => Judging::Compare(settings.compare),
+            (None, Some(checker)) => Judging::Checker(checker),
+            (Some(_), Some(_)) if protocol == Protocol::Kattis => {
+                return Err("a Kattis interactor leaves nothing for a checker to read: \
+                            remove the checker, or use the testlib protocol"
+                    .into());
+            }
+            (Some(interactor), checker) => Judging::Dialogue { interactor, checker },
+        };
+        let validators = table.validator.unwrap_or_default().0.into_iter();
+        Ok(Problem {
+            name: name.into(),
+            is_listed: false,
+            cases,
+            settings,
+            judging,
+            solution: table.solution,
+            references: table.references.unwrap_or_default().0,
+            expect: table.expect.into_iter().flatten().collect(),
+            validators: validators.map(called_with(table.validator_args)).collect(),
+            generator: table.generator,
+            unused_keys,
+        })
+    }
+
     pub fn limits(&self) -> Limits {
+        let Settings { time_limit, memory_limit, output_limit, .. } = self.settings;
         Limits {
-            cpu: self.time_limit,
-            idle: self.time_limit + Duration::from_secs(1),
-            memory: self.memory_limit,
-            stack: self.memory_limit,
-            output: self.output_limit,
+            cpu: time_limit.0,
+            idle: time_limit.0 + Duration::from_secs(1),
+            memory: memory_limit,
+            stack: memory_limit,
+            output: output_limit,
             tasks: 256,
         }
     }
 
     /// For references, checkers, interactors, validators and generators.
     pub fn jury_limits(&self) -> Limits {
-        let (own, cpu) = (self.limits(), self.jury_time_limit.max(self.time_limit));
-        let memory = own.memory.max(ByteSize::gib(2));
-        Limits {
-            cpu,
-            idle: cpu,
-            memory,
-            stack: memory,
-            output: own.output.max(ByteSize::gib(1)),
-            ..own
-        }
-    }
-
-    /// An interactor with no checker after it gives the verdict by itself.
-    pub fn needs_answers(&self) -> bool {
-        self.interactor.is_none() || (self.checker.is_some() && self.protocol == Protocol::Testlib)
+        let own = self.limits();
+        let (cpu, memory) =
+            (own.cpu.max(self.settings.jury_time_limit.0), own.memory.max(ByteSize::gib(2)));
+        let output = own.output.max(ByteSize::gib(1));
+        Limits { cpu, idle: cpu, memory, stack: memory, output, ..own }
     }
 
     /// Whether case files are used byte for byte, with no tidying of line ends or encodings.
     pub fn keeps_raw_files(&self) -> bool {
-        self.raw_files.unwrap_or(self.comparison.minds_every_space())
+        self.settings.raw_files.unwrap_or(self.settings.compare.minds_every_space())
     }
 
-    /// The programs that have a say in whether an output is right.
-    pub fn arbiters(&self) -> impl Iterator<Item = &PathBuf> {
-        self.checker.iter().chain(&self.interactor).chain(&self.references)
+    pub fn programs(&self) -> impl Iterator<Item = (Job, &Path)> + Clone {
+        let solutions = self.solution.iter().chain(self.expect.iter().map(|(path, _)| path));
+        let judges = self.judging.interactor().into_iter().chain(self.judging.checker());
+        (solutions.map(|path| (Job::Solution, path)))
+            .chain(self.references.iter().map(|path| (Job::Reference, path)))
+            .chain(judges.map(|judge| (Job::Judging, &judge.path)))
+            .chain(self.validators.iter().map(|validator| (Job::Validator, &validator.path)))
+            .chain(self.generator.iter().map(|path| (Job::Generator, path)))
+            .map(|(job, path)| (job, path.as_path()))
     }
 
-    /// Every program that claims to solve it, rightly or not.
-    pub fn solvers(&self) -> impl Iterator<Item = &PathBuf> {
-        self.solution.iter().chain(&self.references).chain(self.expect.iter().map(|(path, _)| path))
+    pub fn programs_for(&self, jobs: &[Job]) -> impl Iterator<Item = &Path> + Clone {
+        self.programs().filter(|(job, _)| jobs.contains(job)).map(|(_, path)| path)
     }
+}
+
+fn unused_keys(name: &str, table: &ProblemTable) -> Vec<String> {
+    let has_judge = table.checker.is_some() || table.interactor.is_some();
+    let has_validator = table.validator.as_ref().is_some_and(|paths| !paths.0.is_empty());
+    let rules = [
+        (table.compare.is_some() && has_judge, "compare", "its checker or interactor decides"),
+        (table.checker_args.is_some() && !has_judge, "checker-args", "it has no checker"),
+        (table.validator_args.is_some() && !has_validator, "validator-args", "it has no validator"),
+    ];
+    let unused = rules.into_iter().filter(|(is_unused, ..)| *is_unused);
+    unused.map(|(_, key, reason)| format!("{name} does not use `{key}`, since {reason}")).collect()
 }
 
 /// A problem's name is also the name of its folder, and an argument in commands.

@@ -1,143 +1,149 @@
-//! judge.toml as it is written. docs/judge-toml.md describes each key.
+//! judge.toml, as it is both read and written. docs/judge-toml.md describes each key.
 
-use std::fmt;
-use std::marker::PhantomData;
 use std::path::PathBuf;
-use std::str::FromStr;
+use std::time::Duration;
 
-use serde::Deserialize;
-use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
-use toml::Spanned;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
-use super::{Language, Order, Protocol};
+use super::Language;
+use super::values::{Paths, Written};
 use crate::compare::Comparison;
 use crate::units::{ByteSize, Time};
 use crate::verdict::Expectation;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct File {
+    #[serde(skip_serializing)]
     pub defaults: Defaults,
-    pub problems: Table<String, ProblemEntry>,
-    pub languages: Table<String, Language>,
+    pub problems: IndexMap<String, ProblemTable>,
+    #[serde(skip_serializing)]
+    pub languages: IndexMap<String, Language>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a table of settings")]
-pub struct Defaults {
-    pub time_limit: Option<Parsed<Time>>,
-    pub jury_time_limit: Option<Parsed<Time>>,
-    pub memory_limit: Option<Parsed<ByteSize>>,
-    pub output_limit: Option<Parsed<ByteSize>>,
-    pub compare: Option<Parsed<Comparison>>,
-    pub language: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(
-    default,
-    deny_unknown_fields,
-    rename_all = "kebab-case",
-    expecting = "a table like [problems.NAME]"
-)]
-pub struct ProblemEntry {
-    pub title: Option<String>,
-    pub url: Option<String>,
-    pub time_limit: Option<Parsed<Time>>,
-    pub jury_time_limit: Option<Parsed<Time>>,
-    pub memory_limit: Option<Parsed<ByteSize>>,
-    pub output_limit: Option<Parsed<ByteSize>>,
-    pub compare: Option<Parsed<Comparison>>,
-    pub raw_files: Option<bool>,
-    pub order: Order,
-    pub protocol: Protocol,
-    pub solution: Option<Spanned<PathBuf>>,
-    pub references: Option<Spanned<OneOrMore>>,
-    pub validator: Option<Spanned<OneOrMore>>,
-    pub validator_args: Vec<String>,
-    pub generator: Option<Spanned<PathBuf>>,
-    pub checker: Option<Spanned<PathBuf>>,
-    pub checker_args: Vec<String>,
-    pub interactor: Option<Spanned<PathBuf>>,
-    pub expect: Table<PathBuf, Parsed<Expectation>>,
-}
-
-/// A value written as a string, in the form that the command line takes too.
-#[derive(Clone, Copy)]
-pub struct Parsed<T>(pub T);
-
-impl<'de, T: FromStr<Err = String>> Deserialize<'de> for Parsed<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // A bare number is parsed too, for the message that asks for its unit.
-        let text = match toml::Value::deserialize(deserializer)? {
-            toml::Value::String(text) => text,
-            other => other.to_string(),
-        };
-        text.parse().map(Parsed).map_err(de::Error::custom)
-    }
-}
-
-/// A table's entries in the order written, with the place of each key.
-pub struct Table<Key, Value>(pub Vec<(Spanned<Key>, Value)>);
-
-impl<Key, Value> Default for Table<Key, Value> {
-    fn default() -> Self {
-        Table(Vec::new())
-    }
-}
-
-impl<'de, Key: Deserialize<'de>, Value: Deserialize<'de>> Deserialize<'de> for Table<Key, Value> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Entries<Key, Value>(PhantomData<(Key, Value)>);
-
-        impl<'de, Key: Deserialize<'de>, Value: Deserialize<'de>> Visitor<'de> for Entries<Key, Value> {
-            type Value = Table<Key, Value>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a table")
-            }
-
-            fn visit_map<Map: MapAccess<'de>>(
-                self,
-                mut map: Map,
-            ) -> Result<Self::Value, Map::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose())
-                    .collect::<Result<_, _>>()
-                    .map(Table)
-            }
+/// Makes the tables from one list of keys, so that a new setting is one row in it.
+macro_rules! problem_keys {
+    (
+        own { $($own:ident: $Own:ty,)* }
+        shared { $($shared:ident: $Shared:ty = $default:expr,)* }
+        programs { $($program:ident: $Program:ty,)* }
+    ) => {
+        /// `[defaults]`.
+        #[derive(Default, Deserialize)]
+        #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table of settings")]
+        pub struct Defaults {
+            $($shared: Option<Written<$Shared>>,)*
+            pub language: Option<String>,
         }
 
-        deserializer.deserialize_map(Entries(PhantomData))
-    }
-}
-
-/// A path, or a list of them.
-pub struct OneOrMore(Vec<PathBuf>);
-
-pub fn spread(paths: &Spanned<OneOrMore>) -> impl Iterator<Item = Spanned<PathBuf>> {
-    paths.get_ref().0.iter().map(|path| Spanned::new(paths.span(), path.clone()))
-}
-
-impl<'de> Deserialize<'de> for OneOrMore {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Paths;
-
-        impl<'de> Visitor<'de> for Paths {
-            type Value = OneOrMore;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a path or a list of paths")
-            }
-
-            fn visit_str<Error>(self, path: &str) -> Result<OneOrMore, Error> {
-                Ok(OneOrMore(vec![path.into()]))
-            }
-
-            fn visit_seq<List: SeqAccess<'de>>(self, list: List) -> Result<OneOrMore, List::Error> {
-                Vec::deserialize(de::value::SeqAccessDeserializer::new(list)).map(OneOrMore)
-            }
+        /// `[problems.NAME]`, or the options that stand for its keys.
+        #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields, rename_all = "kebab-case")]
+        #[serde(expecting = "a table like [problems.NAME]")]
+        pub struct ProblemTable {
+            $(pub $own: Option<$Own>,)*
+            $(pub $shared: Option<Written<$Shared>>,)*
+            $(pub $program: Option<$Program>,)*
         }
 
-        deserializer.deserialize_any(Paths)
+        /// What is decided for a problem, its programs aside.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Settings {
+            $(pub $own: Option<$Own>,)*
+            $(pub $shared: $Shared,)*
+        }
+
+        impl ProblemTable {
+            /// Takes each key that is absent from `below`.
+            pub(super) fn over(self, below: ProblemTable) -> ProblemTable {
+                ProblemTable {
+                    $($own: self.$own.or(below.$own),)*
+                    $($shared: self.$shared.or(below.$shared),)*
+                    $($program: self.$program.or(below.$program),)*
+                }
+            }
+
+            pub(super) fn settings(&self, defaults: &Defaults) -> Settings {
+                Settings {
+                    $($own: self.$own.clone(),)*
+                    $($shared: (self.$shared.as_ref().or(defaults.$shared.as_ref()))
+                        .map_or($default, |written| written.value),)*
+                }
+            }
+        }
+    };
+}
+
+problem_keys! {
+    own {
+        title: String,
+        url: String,
+        order: Order,
+        raw_files: bool,
     }
+    shared {
+        time_limit: Time = Time(Duration::from_secs(2)),
+        jury_time_limit: Time = Time(Duration::from_secs(20)),
+        memory_limit: ByteSize = ByteSize::mib(256),
+        output_limit: ByteSize = ByteSize::mib(64),
+        compare: Comparison = Comparison::default(),
+    }
+    programs {
+        protocol: Protocol,
+        solution: PathBuf,
+        references: Paths,
+        validator: Paths,
+        validator_args: Vec<String>,
+        generator: PathBuf,
+        checker: PathBuf,
+        interactor: PathBuf,
+        checker_args: Vec<String>,
+        expect: IndexMap<PathBuf, Expectation>,
+    }
+}
+
+impl ProblemTable {
+    /// Replaces the path of each program with what `change` gives, or removes it for `None`.
+    pub fn change_paths<Error>(
+        &mut self,
+        mut change: impl FnMut(PathBuf) -> Result<Option<PathBuf>, Error>,
+    ) -> Result<(), Error> {
+        for single in
+            [&mut self.solution, &mut self.generator, &mut self.checker, &mut self.interactor]
+        {
+            *single = single.take().map(&mut change).transpose()?.flatten();
+        }
+        for Paths(list) in [&mut self.references, &mut self.validator].into_iter().flatten() {
+            *list = list
+                .drain(..)
+                .filter_map(|path| change(path).transpose())
+                .collect::<Result<_, _>>()?;
+        }
+        for (path, verdict) in self.expect.take().into_iter().flatten() {
+            if let Some(path) = change(path)? {
+                self.expect.get_or_insert_default().insert(path, verdict);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How checkers, interactors and validators are called.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    /// 1, 2, 10.
+    #[default]
+    Natural,
+    /// 1, 10, 2.
+    Lexicographic,
 }

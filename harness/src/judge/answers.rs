@@ -42,13 +42,13 @@ impl Judge<'_> {
 
     /// Why a validator refuses `input`, if one does.
     pub fn objection_to(&self, input: &Blob) -> Result<Option<String>> {
-        for path in &self.problem().validators {
-            let validator = self.workshop.jury_program(path, self.problem())?;
+        for terms in &self.problem().validators {
+            let validator = self.workshop.juror(terms, self.problem())?;
             let (Ruling { verdict, message }, _) = self.jury.validate(&validator, input)?;
             match verdict {
                 Verdict::Accepted => {}
                 Verdict::WrongAnswer => return Ok(Some(message)),
-                _ => bail!("{}: {message}", path.display()),
+                _ => bail!("{}: {message}", terms.path.display()),
             }
         }
         Ok(None)
@@ -61,7 +61,8 @@ impl Judge<'_> {
     }
 
     pub fn first_reference(&self, input: &Blob, limits: Limits) -> Result<Option<Trial>> {
-        let first = self.problem().references.first().filter(|_| self.problem().needs_answers());
+        let first =
+            self.problem().references.first().filter(|_| self.problem().judging.needs_answers());
         first.map(|path| self.run_reference(path, limits, input, None)).transpose()
     }
 
@@ -101,7 +102,10 @@ impl Judge<'_> {
         let mut trial = self.attempt(reference, input, answer)?;
         let finished = trial.outcome.exit_code() == Some(0);
         // A Kattis answer file need not be in the form of an output.
-        let can_swap = self.checker.is_some() && self.problem().protocol == Protocol::Testlib;
+        let can_swap = self
+            .checker
+            .as_ref()
+            .is_some_and(|checker| checker.terms.protocol == Protocol::Testlib);
         if let Some(answer) = answer.filter(|_| finished && can_swap) {
             let (swapped, _) = self.check(input, answer, &trial.output)?;
             if swapped.verdict == Verdict::WrongAnswer {

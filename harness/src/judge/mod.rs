@@ -4,7 +4,6 @@ mod answers;
 mod trial;
 mod workshop;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,10 +11,10 @@ use anyhow::Result;
 pub use self::answers::Refusal;
 pub use self::trial::Trial;
 pub use self::workshop::{Options, Workshop};
-use crate::check::{Interaction, Jury};
+use crate::check::{Interaction, Juror, Jury};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};
-use crate::config::Problem;
+use crate::config::{Job, Problem};
 use crate::exec::{Blob, Invocation, Limits};
 use crate::units::ByteSize;
 use crate::verdict::{self, Ruling, Verdict};
@@ -24,8 +23,8 @@ use crate::verdict::{self, Ruling, Verdict};
 pub struct Judge<'a> {
     workshop: &'a Workshop,
     jury: Jury<'a>,
-    checker: Option<Arc<Program>>,
-    interactor: Option<Arc<Program>>,
+    checker: Option<Juror<'a>>,
+    interactor: Option<Juror<'a>>,
 }
 
 /// A program and the terms on which it runs.
@@ -45,9 +44,9 @@ impl<'a> Contestant<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(workshop: &'a Workshop, problem: &'a Problem) -> Result<Judge<'a>> {
-        let build = |path| workshop.jury_program(path, problem);
-        let checker = problem.checker.as_deref().map(build).transpose()?;
-        let interactor = problem.interactor.as_deref().map(build).transpose()?;
+        let build = |terms| workshop.juror(terms, problem);
+        let checker = problem.judging.checker().map(build).transpose()?;
+        let interactor = problem.judging.interactor().map(build).transpose()?;
         Ok(Judge { workshop, jury: Jury { pool: workshop.pool(), problem }, checker, interactor })
     }
 
@@ -57,7 +56,7 @@ impl<'a> Judge<'a> {
         problem: &'a Problem,
         mut targets: Vec<Target>,
     ) -> Result<Judge<'a>> {
-        let paths = problem.arbiters().chain(&problem.validators);
+        let paths = problem.programs_for(&[Job::Judging, Job::Reference, Job::Validator]);
         targets.extend(paths.map(|path| Workshop::jury_target(path, problem)));
         workshop.build_ahead(&targets, |_| {});
         Judge::new(workshop, problem)
@@ -97,7 +96,7 @@ impl<'a> Judge<'a> {
                 Trial { ruling, outcome, output: summary, diff: None, transcript }
             }
         };
-        if trial.ruling.verdict == Verdict::Accepted && self.problem().needs_answers() {
+        if trial.ruling.verdict == Verdict::Accepted && self.problem().judging.needs_answers() {
             (trial.ruling, trial.diff) = match answer {
                 Some(answer) => self.check(input, &trial.output, answer)?,
                 None => {
@@ -115,7 +114,7 @@ impl<'a> Judge<'a> {
     fn check(&self, input: &Blob, output: &Blob, answer: &Blob) -> Result<(Ruling, Option<Diff>)> {
         match &self.checker {
             Some(checker) => Ok((self.jury.run_checker(checker, input, output, answer)?, None)),
-            None => self.jury.compare(output, answer),
+            None => self.jury.compare(&self.problem().settings.compare, output, answer),
         }
     }
 }

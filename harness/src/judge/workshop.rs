@@ -9,8 +9,9 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::check::Juror;
 use crate::compile::{BuildError, Builder, Profile, Program, Source, Target};
-use crate::config::{Config, Problem};
+use crate::config::{Config, JuryProgram, Problem};
 use crate::exec::{self, Cancel, Pool, Sandbox};
 
 #[derive(Clone, Copy, Default)]
@@ -36,7 +37,7 @@ impl Workshop {
         cancel: Arc<Cancel>,
     ) -> Result<Workshop> {
         let largest =
-            problems.clone().map(|problem| problem.memory_limit).max().unwrap_or_default();
+            problems.clone().map(|problem| problem.settings.memory_limit).max().unwrap_or_default();
         let jobs = options.jobs.unwrap_or_else(|| exec::jobs_that_fit(largest));
         let sandbox = (!options.unconfined).then(|| sandbox_for(config, problems));
         let pool = Arc::new(Pool::new(sandbox, cancel)?);
@@ -60,7 +61,11 @@ impl Workshop {
     }
 
     pub fn solution_target(&self, source: &Source, problem: &Problem) -> Target {
-        Target { source: source.clone(), profile: self.profile, memory: problem.memory_limit }
+        Target {
+            source: source.clone(),
+            profile: self.profile,
+            memory: problem.settings.memory_limit,
+        }
     }
 
     pub fn jury_target(path: &Path, problem: &Problem) -> Target {
@@ -76,6 +81,10 @@ impl Workshop {
             }
             other => anyhow!("{other}"),
         })
+    }
+
+    pub fn juror<'a>(&self, terms: &'a JuryProgram, problem: &Problem) -> Result<Juror<'a>> {
+        Ok(Juror { program: self.jury_program(&terms.path, problem)?, terms })
     }
 
     /// Builds these side by side, so that asking for one later returns at once.

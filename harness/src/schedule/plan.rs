@@ -1,13 +1,13 @@
 //! Which programs are to be judged on which cases.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
 use crate::catalog::{self, Case, CaseFilter};
 use crate::compile::{Source, Target};
-use crate::config::Problem;
+use crate::config::{Job, Problem};
 use crate::exec::Limits;
 use crate::judge::Workshop;
 use crate::results::{Purpose, Role, Run, Shard};
@@ -26,7 +26,8 @@ impl Suite {
     /// With no filter, every case is chosen.
     pub fn gather(problems: Vec<Problem>, filters: &[CaseFilter]) -> Result<Vec<Suite>> {
         let suite = |problem: Problem| {
-            let cases = catalog::find_cases(&problem.cases, problem.order)?;
+            let cases =
+                catalog::find_cases(&problem.cases, problem.settings.order.unwrap_or_default())?;
             let wanted = |&index: &usize| {
                 filters.is_empty()
                     || filters.iter().any(|filter| filter.matches(&cases[index].name))
@@ -45,23 +46,24 @@ impl Suite {
         Ok(suites)
     }
 
-    pub fn remark_if_empty(&self) -> Option<String> {
-        let Problem { name, cases, .. } = &self.problem;
+    /// What a report on it should mention.
+    pub fn notes(&self) -> Vec<String> {
+        let Problem { name, cases, unused_keys, .. } = &self.problem;
         let advice =
             || format!("{name} has no cases: put NAME.in and NAME.out in {}", cases.display());
-        self.cases.is_empty().then(advice)
+        self.cases.is_empty().then(advice).into_iter().chain(unused_keys.clone()).collect()
     }
 
     pub fn lacks_answers(&self) -> impl Iterator<Item = &Case> {
         let chosen = self.chosen.iter().map(|&index| &self.cases[index]);
-        chosen.filter(|case| case.answer.is_none() && self.problem.needs_answers())
+        chosen.filter(|case| case.answer.is_none() && self.problem.judging.needs_answers())
     }
 
     /// The jury programs that judging these cases calls on.
-    pub(super) fn jury_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        let Problem { checker, interactor, references, .. } = &self.problem;
-        let reference = references.first().filter(|_| self.lacks_answers().next().is_some());
-        checker.iter().chain(interactor).chain(reference)
+    pub(super) fn jury_paths(&self) -> impl Iterator<Item = &Path> {
+        let reference =
+            self.problem.references.first().filter(|_| self.lacks_answers().next().is_some());
+        self.problem.programs_for(&[Job::Judging]).chain(reference.map(AsRef::as_ref))
     }
 }
 
@@ -104,14 +106,14 @@ impl Entry {
         let problem = &self.suite.problem;
         Run {
             problem: problem.name.clone(),
-            title: problem.title.clone(),
+            title: problem.settings.title.clone(),
             solution: self.source.to_string(),
             role: self.role,
             verdict: Verdict::Unchecked,
             expected: self.expected.clone(),
             message: None,
-            time_limit: problem.time_limit,
-            memory_limit: problem.memory_limit,
+            time_limit: problem.limits().cpu,
+            memory_limit: problem.settings.memory_limit,
             rerun: self.rerun.clone(),
             total_cases: self.suite.cases.len(),
             cases: Vec::new(),
@@ -146,17 +148,11 @@ impl Plan {
 
     /// Its programs and its cases.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let programs = self.problems().flat_map(|problem| {
-            problem
-                .solvers()
-                .chain(problem.arbiters())
-                .chain(&problem.validators)
-                .chain(&problem.generator)
-        });
+        let programs = self.problems().flat_map(Problem::programs).map(|(_, path)| path);
         let cases = self.suites().flat_map(|suite| &suite.cases);
         let cases = cases.flat_map(|case| case.answer.iter().chain([&case.input]));
         let attempts = self.entries.iter().filter_map(|entry| entry.source.path());
-        attempts.chain(programs.chain(cases).map(PathBuf::as_path))
+        attempts.chain(programs).chain(cases.map(AsRef::as_ref))
     }
 
     /// Every program that it runs.

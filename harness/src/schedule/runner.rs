@@ -3,11 +3,13 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{Entry, Plan};
 use crate::catalog::CaseData;
+use crate::check::Juror;
 use crate::compile::{BuildError, Program};
+use crate::config::JuryProgram;
 use crate::exec::Usage;
 use crate::judge::{Contestant, Judge, Workshop};
 use crate::results::{CaseResult, Event, Evidence, Observer, Role, Run};
@@ -79,7 +81,16 @@ impl<'a> Runner<'a> {
             ..CaseResult::new(&case.name, index, ruling, usage)
         };
         if self.entry.role == Role::Validator {
-            let (ruling, usage) = self.judge.jury().validate(&self.program, &input)?;
+            let is_this = |terms: &&JuryProgram| Some(&*terms.path) == self.entry.source.path();
+            let terms = self
+                .judge
+                .problem()
+                .validators
+                .iter()
+                .find(is_this)
+                .context("no such validator")?;
+            let validator = Juror { program: self.program.clone(), terms };
+            let (ruling, usage) = self.judge.jury().validate(&validator, &input)?;
             let input = ruling.verdict.is_failure().then(|| text::head(&input)).transpose()?;
             return Ok(result(
                 ruling,

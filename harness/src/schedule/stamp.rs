@@ -18,13 +18,12 @@ pub fn stamp(part: Shard, plan: &Plan, workshop: &Workshop) -> ShardStamp {
     let mut cases = Xxh3Default::new();
     for suite in plan.suites() {
         let problem = &suite.problem;
-        let rules = (
-            &problem.comparison,
-            problem.protocol,
-            &problem.checker_arguments,
-            &problem.validator_arguments,
-        );
-        format!("{:?}", (plan.purpose, &problem.name, problem.limits(), rules)).hash(&mut cases);
+        let jurors = problem.judging.interactor().into_iter().chain(problem.judging.checker());
+        let calls: Vec<_> = jurors
+            .chain(&problem.validators)
+            .map(|juror| (&juror.arguments, juror.protocol))
+            .collect();
+        format!("{:?}", (plan.purpose, &problem.name, &problem.settings, calls)).hash(&mut cases);
         for case in suite.chosen.iter().map(|&index| &suite.cases[index]) {
             let digest = |path: &PathBuf| digest_of_case_file(path, problem);
             (&case.name, digest(&case.input), case.answer.as_ref().map(digest)).hash(&mut cases);

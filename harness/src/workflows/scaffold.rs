@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::config::edit::{Editor, NewProblem};
+use crate::config::edit::{Addition, Editor};
 use crate::config::{self, Config, Language, Languages};
 use crate::{files, text};
 
@@ -38,7 +38,7 @@ pub fn init(folder: &Path, language: Option<&str>) -> Result<PathBuf> {
 /// already there is kept.
 pub fn start_problem(
     editor: Editor,
-    mut problem: NewProblem,
+    mut problem: Addition,
     language: Option<&str>,
 ) -> Result<PathBuf> {
     editor.check_unused(&problem.name)?;
@@ -59,10 +59,10 @@ pub fn start_problem(
     let suffix = if is_reserved { "_solution" } else { "" };
     let solution = PathBuf::from(format!("{folder}/{stem}{suffix}.{extension}"));
     let path = config.root().join(&solution);
-    if let Some(owner) = config.problem_solved_by(&solution) {
+    if let Some(owner) = config.find_problem(|table| table.solution.as_ref() == Some(&solution)) {
         anyhow::bail!("{} is the solution of {owner}: choose another name", path.display());
     }
-    problem.solution = Some(solution);
+    problem.table.solution = Some(solution);
     let text = editor.with(&problem)?;
 
     if !path.exists() {

@@ -1,13 +1,14 @@
 //! Proves a problem's cases: the inputs are valid, the references agree with the answers, and each
 //! solution gets the verdict that it is meant to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
 use crate::catalog::{Case, CaseData};
+use crate::config::Job;
 use crate::judge::{Judge, Workshop};
 use crate::results::{Purpose, Role};
 use crate::schedule::{Entry, Plan, Suite};
@@ -20,19 +21,20 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
         let (problem, name) = (&suite.problem, &suite.problem.name);
         let accepted = |role| {
             let suite = &suite;
-            move |path: &PathBuf| {
+            move |path: &Path| {
                 Entry::expecting(suite, path, role, Expectation::of(Verdict::Accepted))
             }
         };
         let has_own_expectation =
             |path: &&PathBuf| problem.expect.iter().any(|(other, _)| other == *path);
-        plan.entries.extend(problem.validators.iter().map(accepted(Role::Validator)));
-        plan.entries.extend(problem.references.iter().map(accepted(Role::Reference)));
+        plan.entries.extend(problem.programs_for(&[Job::Validator]).map(accepted(Role::Validator)));
+        plan.entries.extend(problem.programs_for(&[Job::Reference]).map(accepted(Role::Reference)));
         plan.entries.extend(
             problem
                 .solution
                 .iter()
                 .filter(|path| !has_own_expectation(path))
+                .map(PathBuf::as_path)
                 .map(accepted(Role::Solution)),
         );
         let others = problem.expect.iter();
@@ -40,7 +42,7 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
             Entry::expecting(&suite, path, Role::Solution, verdict.clone())
         }));
 
-        plan.notes.extend(suite.remark_if_empty());
+        plan.notes.extend(suite.notes());
         let missing = [
             (problem.validators.is_empty(), "validator"),
             (problem.references.is_empty(), "reference"),

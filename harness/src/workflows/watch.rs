@@ -12,7 +12,7 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::catalog;
 use crate::compile::Source;
-use crate::config::{Config, Problem};
+use crate::config::{Config, Job, Problem};
 use crate::exec::Cancel;
 use crate::files::{self, real_path};
 use crate::judge::Workshop;
@@ -151,8 +151,12 @@ impl Watch {
         let languages = config.languages()?.digest();
         for problem in &problems {
             let attempts = attempts.iter().filter_map(Source::path);
-            let own = problem.solution.iter().chain(problem.arbiters());
-            self.follow(&problem.name, own.map(PathBuf::as_path).chain(attempts))?;
+            let own = problem
+                .solution
+                .as_deref()
+                .into_iter()
+                .chain(problem.programs_for(&[Job::Judging, Job::Reference]));
+            self.follow(&problem.name, own.chain(attempts))?;
             let cases = real_path(&problem.cases);
             self.watch(files::folder_of(&cases), RecursiveMode::NonRecursive)?;
             // It may have been removed and made again.
@@ -197,8 +201,10 @@ impl Watch {
     pub fn learn(&mut self, workshop: &Workshop, plan: &Plan, report: &Report) -> Result<()> {
         for (entry, run) in plan.entries.iter().zip(&report.runs) {
             let problem = &entry.suite.problem;
-            let sources =
-                problem.arbiters().cloned().map(Source::Path).chain([entry.source.clone()]);
+            let sources = problem
+                .programs_for(&[Job::Judging, Job::Reference])
+                .map(|path| Source::Path(path.into()))
+                .chain([entry.source.clone()]);
             let read: Vec<PathBuf> =
                 sources.flat_map(|source| workshop.builder().sources_of(&source)).collect();
             self.follow(&problem.name, read.iter().map(PathBuf::as_path))?;

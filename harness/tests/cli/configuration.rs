@@ -61,3 +61,30 @@ fn every_command_has_an_example_and_completions() {
     }
     folder.harness("--jobs 0").expect(2, &["--jobs"]);
 }
+
+#[test]
+fn keys_that_contradict_each_other_are_refused_and_unused_ones_are_named() {
+    let both = "protocol = 'kattis'\ninteractor = 'sum.c'\nchecker = 'sum.c'";
+    Folder::with_sum(both).harness("").expect(2, &["judge.toml:1:", "remove the checker"]);
+    Folder::with_sum("")
+        .harness("--protocol kattis --interactor sum.c --checker sum.c")
+        .expect(2, &["remove the checker"]);
+    Folder::with_sum("").harness("--interactor sum.c --compare exact").expect(2, &["--compare"]);
+    Folder::with_sum("checker = 'yes.py'\ncompare = 'exact'\nvalidator-args = ['1']")
+        .write("yes.py", "")
+        .harness("")
+        .expect(0, &["does not use `compare`", "does not use `validator-args`"]);
+}
+
+#[test]
+fn an_option_overrides_only_itself() {
+    let folder = Folder::with_sum("compare = 'float:0.1'");
+    folder.write("sum.py", "print(int(input()) + 0.01)").write("exact.py", "print(input())");
+    folder.write("one.py", "print(1)").case("elsewhere/1", "1\n", "1\n");
+    folder
+        .harness("stress --solution sum.py --generator one.py --reference exact.py --for 1ms")
+        .expect(0, &["no failure"]);
+    assert_eq!(folder.verdicts("--cases elsewhere --solution sum.py"), "AC");
+    folder.write("stranger.py", folder.read("sum.py"));
+    assert_eq!(folder.verdicts("--cases elsewhere --solution stranger.py"), "WA");
+}

@@ -156,7 +156,15 @@ fn shards_that_do_not_make_one_run_are_refused_by_name() {
     folder.harness("report 1 3").expect(2, &["shard 2/3 is missing"]);
     shard("2/3", "again");
     folder.harness("report 1 2 3 again").expect(2, &["shard 2/3 is repeated, in 2 and again"]);
-    folder.write("sum.c", source_of("sum.c") + "\n");
+    let settings = folder.read("judge.toml");
+    for setting in ["jury-time-limit = '9s'", "raw-files = true"] {
+        folder.write("judge.toml", format!("{settings}{setting}"));
+        shard("3/3", "reset");
+        folder
+            .harness("report 1 2 reset")
+            .expect(2, &["reset is from different cases or settings"]);
+    }
+    folder.write("judge.toml", settings).write("sum.c", source_of("sum.c") + "\n");
     shard("3/3", "edited");
     folder.harness("report 1 2 edited").expect(2, &["edited is from different sources"]);
     folder.case("cases/sum/2", "6 4\n", "10\n");

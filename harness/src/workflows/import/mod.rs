@@ -19,8 +19,8 @@ use self::stage::Stage;
 use super::scaffold;
 use crate::catalog::{self, Case};
 use crate::compile::{BuildError, Source};
-use crate::config::edit::{Editor, NewProblem};
-use crate::config::{Config, Order};
+use crate::config::edit::{Addition, Editor};
+use crate::config::{Config, Order, Paths, Written};
 use crate::exec::Cancel;
 use crate::judge::{Options, Workshop};
 use crate::results::{Observer, Role};
@@ -37,7 +37,7 @@ const FORMATS: &[(&str, Reader)] =
 /// A package in our terms. Its paths start at the package's folder.
 #[derive(Default)]
 struct Translation {
-    entry: NewProblem,
+    entry: Addition,
     cases: Vec<Case>,
     /// Files to put beside every program.
     headers: Vec<PathBuf>,
@@ -80,7 +80,7 @@ fn plain_cases(package: &Package) -> Result<Translation> {
 pub struct Request<'a> {
     pub path: &'a Path,
     pub name: Option<&'a str>,
-    pub time_limit: Option<Duration>,
+    pub time_limit: Option<Written<Time>>,
 }
 
 /// Returns the entry that was added, and how many cases it has.
@@ -88,7 +88,7 @@ pub fn import(
     config: &Config,
     request: &Request,
     observer: &mut Observer,
-) -> Result<(NewProblem, usize)> {
+) -> Result<(Addition, usize)> {
     let cancel = Cancel::new()?;
     let stage = Stage::new(config.root())?;
     let package = Package::open(request.path, &stage.spare_folder())?;
@@ -104,16 +104,16 @@ pub fn import(
 
     let own_name = if found.entry.name.is_empty() { &package.name } else { &found.entry.name };
     found.entry.name = request.name.map_or_else(|| scaffold::slug(own_name), String::from);
-    found.entry.time_limit = request.time_limit.or(found.entry.time_limit);
+    found.entry.table.time_limit = request.time_limit.clone().or(found.entry.table.time_limit);
     stage.check_room(&Editor::open(config.root())?, &found.entry.name)?;
 
-    let staged_problem = stage.bare_problem(config, &found.entry.name);
+    let staged_problem = stage.bare_problem(config, &found.entry.name)?;
     let workshop =
         Workshop::new(config, [&staged_problem].into_iter(), Options::default(), cancel.clone())?;
     drop_unsupported(&workshop, &package, &mut found.entry)?;
     stage.copy(&package, &mut found, &cancel)?;
     let (mut entry, count) = (found.entry, found.cases.len());
-    if let Some(rule) = found.time_rule.filter(|_| entry.time_limit.is_none()) {
+    if let Some(rule) = found.time_rule.filter(|_| entry.table.time_limit.is_none()) {
         time_accepted(&workshop, &stage, rule, &mut entry, observer)?;
     }
     choose_solution(&mut entry);
@@ -122,7 +122,7 @@ pub fn import(
     Ok((entry, count))
 }
 
-fn drop_unsupported(workshop: &Workshop, package: &Package, entry: &mut NewProblem) -> Result<()> {
+fn drop_unsupported(workshop: &Workshop, package: &Package, entry: &mut Addition) -> Result<()> {
     let obstacle = |path: &Path| {
         package.locate(path)?;
         match workshop.builder().check_support(&package.root().join(path)) {
@@ -133,32 +133,27 @@ fn drop_unsupported(workshop: &Workshop, package: &Package, entry: &mut NewProbl
             Err(other) => bail!("{other}"),
         }
     };
-    for path in entry.checker.iter().chain(&entry.interactor) {
+    for path in entry.table.checker.iter().chain(&entry.table.interactor) {
         if let Some(reason) = obstacle(path)? {
             bail!("the package cannot be judged without {}, and {reason}", path.display());
         }
     }
-    let mut left_out = Vec::new();
-    for path in entry
-        .validators
-        .iter()
-        .chain(&entry.solution)
-        .chain(entry.expect.iter().map(|(path, _)| path))
-    {
-        if let Some(reason) = obstacle(path)? {
-            let cause = reason.split(": ").next().unwrap_or_default();
-            entry.notes.push(format!("left out {}: {cause}", path.display()));
-            left_out.push(path.clone());
-        }
-    }
-    entry.validators.retain(|path| !left_out.contains(path));
-    entry.expect.retain(|(path, _)| !left_out.contains(path));
-    entry.solution.take_if(|path| left_out.contains(path));
-    Ok(())
+    entry.table.change_paths(|path| {
+        let Some(reason) = obstacle(&path)? else { return Ok(Some(path)) };
+        let cause = reason.split(": ").next().unwrap_or_default();
+        entry.notes.push(format!("left out {}: {cause}", path.display()));
+        Ok(None)
+    })
 }
 
-fn accepted(entry: &NewProblem) -> impl Iterator<Item = &PathBuf> {
-    entry.expect.iter().filter(|(_, expected)| expected.is_acceptance()).map(|(path, _)| path)
+fn accepted(entry: &Addition) -> impl Iterator<Item = &PathBuf> {
+    entry
+        .table
+        .expect
+        .iter()
+        .flatten()
+        .filter(|(_, expected)| expected.is_acceptance())
+        .map(|(path, _)| path)
 }
 
 /// Sets the time limit from the accepted solutions, and makes the fastest of them the main one.
@@ -166,7 +161,7 @@ fn time_accepted(
     workshop: &Workshop,
     stage: &Stage,
     rule: TimeRule,
-    entry: &mut NewProblem,
+    entry: &mut Addition,
     observer: &mut Observer,
 ) -> Result<()> {
     let problem = stage.problem(entry)?;
@@ -188,20 +183,26 @@ fn time_accepted(
         return Ok(());
     };
     let steps = (slowest.div_duration_f64(rule.resolution) * rule.multiplier).ceil() as u32;
-    entry.time_limit = Some(rule.resolution.saturating_mul(steps.max(1)));
+    entry.table.time_limit =
+        Some(Written::seconds(rule.resolution.saturating_mul(steps.max(1)).as_secs_f64())?);
     entry.notes.push(format!(
         "the time limit is {} times the slowest accepted run here ({}), rounded up",
         rule.multiplier,
         Time(*slowest)
     ));
-    entry.solution = Some(fastest.clone());
+    entry.table.solution = Some(fastest.clone());
     Ok(())
 }
 
 /// The main solution is the reference too, so that `add` and `stress` have one.
-fn choose_solution(entry: &mut NewProblem) {
+fn choose_solution(entry: &mut Addition) {
     let first_accepted = accepted(entry).next().cloned();
-    entry.solution = entry.solution.take().or(first_accepted);
-    entry.expect.retain(|(path, _)| Some(path) != entry.solution.as_ref());
-    entry.references = Vec::from_iter(entry.solution.clone());
+    let table = &mut entry.table;
+    table.solution = table.solution.take().or(first_accepted);
+    table.references = table.solution.clone().map(|path| Paths(vec![path]));
+    table
+        .expect
+        .iter_mut()
+        .for_each(|all| all.retain(|path, _| Some(path) != table.solution.as_ref()));
+    table.expect.take_if(|all| all.is_empty());
 }

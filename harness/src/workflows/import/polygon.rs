@@ -1,7 +1,6 @@
 //! Reads a full Polygon package.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use roxmltree::{Document, Node};
@@ -9,6 +8,7 @@ use roxmltree::{Document, Node};
 use super::package::{MOST_FILES, Package};
 use super::{Translation, unsupported};
 use crate::catalog::Case;
+use crate::config::{Paths, Written};
 use crate::units::ByteSize;
 
 pub const MARKER: &str = "problem.xml";
@@ -63,12 +63,12 @@ pub fn translate(package: &Package) -> Result<Translation> {
     let name =
         names.iter().find(|name| name.attribute("language") == Some("english")).or(names.first());
     entry.name = problem.attribute("short-name").unwrap_or_default().into();
-    entry.title = name.and_then(|name| name.attribute("value")).map(String::from);
-    entry.time_limit = Some(Duration::from_millis(number(tests, "time-limit")?));
-    entry.memory_limit = Some(ByteSize(number(tests, "memory-limit")?));
-    entry.checker = sources(problem, "assets/checker/source").pop();
-    entry.interactor = sources(problem, "assets/interactor/source").pop();
-    entry.validators = sources(problem, "assets/validators/validator/source");
+    entry.table.title = name.and_then(|name| name.attribute("value")).map(String::from);
+    entry.table.time_limit = Some(Written::seconds(number(tests, "time-limit")? as f64 / 1000.0)?);
+    entry.table.memory_limit = Some(Written::size(ByteSize(number(tests, "memory-limit")?))?);
+    entry.table.checker = sources(problem, "assets/checker/source").pop();
+    entry.table.interactor = sources(problem, "assets/interactor/source").pop();
+    entry.table.validator = Some(Paths(sources(problem, "assets/validators/validator/source")));
     for other in testsets.iter().filter(|&&other| other != tests) {
         entry
             .notes
@@ -78,9 +78,13 @@ pub fn translate(package: &Package) -> Result<Translation> {
         let tag = solution.attribute("tag").unwrap_or_default();
         let Some(path) = sources(solution, "source").pop() else { continue };
         match TAGS.iter().find(|(known, _)| *known == tag) {
-            Some(_) if tag == "main" => entry.solution = Some(path),
+            Some(_) if tag == "main" => entry.table.solution = Some(path),
             Some((_, verdict)) => {
-                entry.expect.push((path, verdict.parse().map_err(anyhow::Error::msg)?))
+                entry
+                    .table
+                    .expect
+                    .get_or_insert_default()
+                    .insert(path, verdict.parse().map_err(anyhow::Error::msg)?);
             }
             None => entry.notes.push(format!("left out {}: its tag is {tag}", path.display())),
         }

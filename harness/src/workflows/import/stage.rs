@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::Translation;
 use super::package::{LARGEST, Package};
-use crate::config::edit::{Editor, NewProblem};
-use crate::config::{Config, Problem};
+use crate::config::edit::{Addition, Editor};
+use crate::config::{Config, Overrides, Problem};
 use crate::exec::{Cancel, Scratch};
 use crate::{catalog, files};
 
@@ -40,12 +40,14 @@ impl Stage {
         self.root().join("unpacked")
     }
 
-    pub fn bare_problem(&self, config: &Config, name: &str) -> Problem {
-        Problem { cases: self.root().join("cases").join(name), ..config.bare_problem(name) }
+    pub fn bare_problem(&self, config: &Config, name: &str) -> Result<Problem> {
+        let cases = Some(self.root().join("cases").join(name));
+        config.unlisted_problem(name, &Overrides { cases, ..Overrides::default() })
     }
 
-    pub fn problem(&self, entry: &NewProblem) -> Result<Problem> {
-        Config::parse(self.root().into(), entry.to_toml())?.problem(&entry.name)
+    pub fn problem(&self, entry: &Addition) -> Result<Problem> {
+        Config::parse(self.root().into(), entry.to_toml()?)?
+            .problem(&entry.name, &Overrides::default())
     }
 
     pub fn check_room(&self, editor: &Editor, name: &str) -> Result<()> {
@@ -76,8 +78,7 @@ impl Stage {
             copier.copy(&case.input, &copy("in"))?;
             case.answer.iter().try_for_each(|answer| copier.copy(answer, &copy("out")))?;
         }
-        let originals: Vec<PathBuf> = found.entry.programs_mut().map(|path| path.clone()).collect();
-        for program in originals {
+        found.entry.table.clone().change_paths(|program| {
             let stays_inside = program
                 .components()
                 .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
@@ -96,13 +97,13 @@ impl Stage {
                 let name = header.file_name().unwrap_or_default();
                 copier.copy(header, &programs.join(&program).with_file_name(name))?;
             }
-        }
-        found.entry.programs_mut().for_each(|path| *path = programs.join(&path));
-        Ok(())
+            Ok(None)
+        })?;
+        found.entry.table.change_paths(|path| Ok(Some(programs.join(path))))
     }
 
     /// Moves everything into place, or nothing.
-    pub fn commit(self, entry: &NewProblem) -> Result<()> {
+    pub fn commit(self, entry: &Addition) -> Result<()> {
         let editor = Editor::open(&self.destination)?;
         self.check_room(&editor, &entry.name)?;
         let text = editor.with(entry)?;

@@ -6,14 +6,14 @@ use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
 use super::scaffold;
 use crate::catalog::{self, Shelf};
-use crate::config::edit::{Editor, NewProblem};
+use crate::config::edit::{Addition, Editor};
+use crate::config::{ProblemTable, Written};
 use crate::exec::{Blob, Cancel};
 use crate::text;
 use crate::units::ByteSize;
@@ -154,23 +154,28 @@ impl Payload {
         notes
     }
 
-    fn entry(&self, name: String) -> NewProblem {
-        let time =
-            self.time_limit.filter(|milliseconds| (1.0..=86_400_000.0).contains(milliseconds));
-        let memory = self.memory_limit.filter(|megabytes| (1.0..=1_048_576.0).contains(megabytes));
-        NewProblem {
-            name,
+    fn addition(&self, name: String) -> Addition {
+        let url = self.url.as_ref().filter(|url| !url.is_empty());
+        let size = |megabytes: f64| ByteSize::mib(megabytes.ceil() as u64);
+        let table = ProblemTable {
             title: Some(text::shortened(self.name.trim(), 200)),
-            url: self
-                .url
-                .as_ref()
-                .filter(|url| !url.is_empty())
-                .map(|url| text::shortened(url, 2000)),
-            time_limit: time.map(|milliseconds| Duration::from_millis(milliseconds as u64)),
-            memory_limit: memory.map(|megabytes| ByteSize::mib(megabytes.ceil() as u64)),
-            notes: self.notes(),
-            ..NewProblem::default()
+            url: url.map(|url| text::shortened(url, 2000)),
+            time_limit: self
+                .time_limit
+                .and_then(|time| Written::seconds(time.floor() / 1000.0).ok()),
+            memory_limit: self.memory_limit.and_then(|memory| Written::size(size(memory)).ok()),
+            ..ProblemTable::default()
+        };
+        let mut notes = self.notes();
+        for (key, is_set) in [
+            ("time-limit", table.time_limit.is_some()),
+            ("memory-limit", table.memory_limit.is_some()),
+        ] {
+            notes.extend(
+                (!is_set).then(|| format!("it came with no usable {key}, so it has the default")),
+            );
         }
+        Addition { name, table, notes }
     }
 }
 
@@ -183,11 +188,14 @@ fn save(root: &Path, payload: &Payload, language: Option<&str>) -> Result<Receiv
     let numbered = (2..).map(|number| format!("{slug}-{number}"));
     let free_name =
         [slug.clone()].into_iter().chain(numbered).find(is_free).expect("some name is free");
-    let entry = payload.entry(free_name);
+    let entry = payload.addition(free_name);
+    let notes = entry.notes.clone();
 
-    let known = config.problem_from(entry.url.as_deref(), entry.title.as_deref());
+    // One page may hold a whole contest.
+    let known = config
+        .find_problem(|table| table.url == entry.table.url && table.title == entry.table.title);
     let name = known.unwrap_or(&entry.name).to_owned();
-    let problem = config.bare_problem(&name);
+    let problem = config.unchecked_problem(&name)?;
     let solution =
         known.is_none().then(|| scaffold::start_problem(editor, entry, language)).transpose()?;
 
@@ -201,5 +209,5 @@ fn save(root: &Path, payload: &Payload, language: Option<&str>) -> Result<Receiv
             new_samples += 1;
         }
     }
-    Ok(Received { name, solution, new_samples, place: None, notes: payload.notes() })
+    Ok(Received { name, solution, new_samples, place: None, notes })
 }

@@ -123,7 +123,7 @@ impl<'a> Stress<'a> {
             bail!("there is no generator: set `generator` in judge.toml, or give --generator FILE");
         };
         ensure!(
-            !problem.references.is_empty() || !problem.needs_answers(),
+            !problem.references.is_empty() || !problem.judging.needs_answers(),
             "there is no reference: set `references` in judge.toml, or give --reference FILE"
         );
         let target = workshop.solution_target(source, problem);
@@ -258,7 +258,7 @@ impl<'a> Stress<'a> {
     fn try_input(&self, input: &Blob) -> Result<Finding> {
         let problem = self.judge.problem();
         // A brute force is not waited for on sizes that it was never meant for.
-        let patience = problem.time_limit.max(Duration::from_secs(1));
+        let patience = problem.limits().cpu.max(Duration::from_secs(1));
         let limits = Limits { cpu: patience, idle: patience, ..problem.jury_limits() };
         let reference = self.judge.first_reference(input, limits)?;
         let answer = match reference {
@@ -269,7 +269,7 @@ impl<'a> Stress<'a> {
         };
         let trial = self.fairness.judge(
             0,
-            problem.time_limit,
+            problem.limits().cpu,
             || true,
             |grace| {
                 let contestant =

@@ -14,8 +14,8 @@ use serde_json::Value;
 
 use super::package::Package;
 use super::{TimeRule, Translation, unsupported};
-use crate::compare::Comparison;
-use crate::config::{Order, Protocol};
+
+use crate::config::{Order, Paths, Protocol, Written};
 use crate::units::ByteSize;
 
 pub const MARKER: &str = "problem.yaml";
@@ -103,21 +103,28 @@ pub fn translate(package: &Package) -> Result<Translation> {
         }
         None => {
             let rule = format!("kattis {}", flags.join(" "));
-            rule.parse::<Comparison>()
-                .map_err(|reason| anyhow!("the package's validator flags are wrong: {reason}"))?;
-            entry.compare = Some(rule.trim_end().into());
+            let rule = rule.trim_end().parse();
+            entry.table.compare =
+                Some(rule.map_err(|reason| {
+                    anyhow!("the package's validator flags are wrong: {reason}")
+                })?);
         }
-        Some(_) if is("interactive") => {
-            (entry.interactor, entry.checker_arguments) = (validator, flags)
+        Some(_) => {
+            *if is("interactive") {
+                &mut entry.table.interactor
+            } else {
+                &mut entry.table.checker
+            } = validator;
+            entry.table.checker_args = Some(flags).filter(|flags| !flags.is_empty());
         }
-        Some(_) => (entry.checker, entry.checker_arguments) = (validator, flags),
     }
     match arguments.input_validator {
         Some(arguments) => {
-            entry.validators =
+            entry.table.validator = Some(Paths(
                 [package.list("input_validators")?, package.list("input_format_validators")?]
-                    .concat();
-            entry.validator_arguments = arguments;
+                    .concat(),
+            ));
+            entry.table.validator_args = Some(arguments).filter(|all| !all.is_empty());
         }
         None => entry.notes.push(
             "left out the input validators: their arguments differ by case or by validator".into(),
@@ -127,8 +134,9 @@ pub fn translate(package: &Package) -> Result<Translation> {
     let names = metadata.name.as_object();
     let name =
         names.and_then(|names| names.get("en").or(names.values().next())).unwrap_or(&metadata.name);
-    entry.title = name.as_str().map(String::from);
-    (entry.order, entry.protocol) = (Some(Order::Lexicographic), Some(Protocol::Kattis));
+    entry.table.title = name.as_str().map(String::from);
+    (entry.table.order, entry.table.protocol) =
+        (Some(Order::Lexicographic), Some(Protocol::Kattis));
     submissions::read(package, is_legacy, entry)?;
     set_limits(metadata.limits.unwrap_or_default(), is_legacy, &mut found)?;
     Ok(found)
@@ -139,9 +147,11 @@ fn set_limits(limits: Limits, is_legacy: bool, found: &mut Translation) -> Resul
         Duration::try_from_secs_f64(seconds)
             .with_context(|| format!("{seconds} in {MARKER} is not a time"))
     };
-    found.entry.memory_limit = Some(ByteSize::mib(limits.memory.unwrap_or(2048)));
-    found.entry.output_limit = Some(ByteSize::mib(limits.output.unwrap_or(8)));
-    found.entry.time_limit = limits.time_limit.map(seconds).transpose()?;
+    found.entry.table.memory_limit =
+        Some(Written::size(ByteSize::mib(limits.memory.unwrap_or(2048)))?);
+    found.entry.table.output_limit =
+        Some(Written::size(ByteSize::mib(limits.output.unwrap_or(8)))?);
+    found.entry.table.time_limit = limits.time_limit.map(Written::seconds).transpose()?;
     let multiplier =
         limits.time_multiplier.or(limits.time_multipliers.and_then(|all| all.ac_to_time_limit));
     found.time_rule = Some(TimeRule {

@@ -8,7 +8,7 @@ use glob::{MatchOptions, Pattern};
 use serde_json::Value;
 
 use super::{read_yaml, words};
-use crate::config::edit::NewProblem;
+use crate::config::edit::Addition;
 use crate::verdict::Expectation;
 use crate::verdict::Verdict::{self, *};
 use crate::workflows::import::package::Package;
@@ -56,7 +56,7 @@ fn verdicts(names: &Value) -> Result<Vec<Verdict>> {
     Ok(all)
 }
 
-pub fn read(package: &Package, is_legacy: bool, entry: &mut NewProblem) -> Result<()> {
+pub fn read(package: &Package, is_legacy: bool, entry: &mut Addition) -> Result<()> {
     let written: BTreeMap<String, Option<Rule>> = read_yaml(package, Path::new(RULES_FILE))?;
     let mut rules: BTreeMap<String, Rule> =
         written.into_iter().map(|(pattern, rule)| (pattern, rule.unwrap_or_default())).collect();
@@ -84,7 +84,7 @@ pub fn read(package: &Package, is_legacy: bool, entry: &mut NewProblem) -> Resul
         let applying: Vec<&Rule> =
             rules.iter().filter(|(pattern, _)| applies(pattern)).map(|(_, rule)| rule).collect();
         match expectation(&applying)? {
-            Some(expected) => entry.expect.push((path, expected)),
+            Some(expected) => _ = entry.table.expect.get_or_insert_default().insert(path, expected),
             None => entry
                 .notes
                 .push(format!("left out {}: the package gives it no verdict", path.display())),

@@ -97,6 +97,11 @@ pub fn may_hold_cases(relative: &Path) -> bool {
     !is_hidden && (relative.extension().is_none() || classify(relative).is_some())
 }
 
+/// Whether a file at this path, below a cases folder, is an input or an answer by its name.
+pub fn is_case_file(relative: &Path) -> bool {
+    classify(relative).is_some()
+}
+
 /// Whether a case that is saved under this name is found under it.
 pub fn can_name_a_case(name: &str) -> bool {
     let input = format!("{name}.in");

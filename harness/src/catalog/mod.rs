@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use self::layout::Side;
-pub use self::layout::{can_name_a_case, is_litter, may_hold_cases};
+pub use self::layout::{can_name_a_case, is_case_file, is_litter, may_hold_cases};
 pub use self::selection::{CaseFilter, owner_of_attempts, problem_of_attempts, select_problems};
 pub use self::shelf::Shelf;
 use crate::config::{Judging, Order, Problem};

@@ -91,6 +91,7 @@ impl Jury<'_> {
     pub fn validate(&self, validator: &Juror, input: &Blob) -> Result<(Ruling, Usage)> {
         let mut call = Invocation::new(&validator.program.command, self.problem.jury_limits());
         call.arguments.clone_from(&validator.terms.arguments);
+        call.files_in = &validator.program.members;
         let (mut outcome, printed) = self.pool.run(&call, input)?;
         if outcome.stderr.trim().is_empty() {
             outcome.stderr = crate::text::head(&printed)?;

@@ -129,6 +129,7 @@ impl Attempts {
                 .filter(|own| !own.is_empty())
                 .unwrap_or_else(|| usual(&suite));
             for entry in &mut entries {
+                entry.company = self.sources();
                 entry.rerun =
                     rules.command_line("run", problem, Attempts::words(&entry.source, problem));
             }

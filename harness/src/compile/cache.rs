@@ -1,7 +1,7 @@
 //! Keeps built things in the user's cache folder, and knows when they are stale.
 //!
 //! Each slot is a folder with a `record` and one folder for each build. A record holds while its
-//! recipe is the same and no file that the build read has changed. A build in use has a shared
+//! recipe is the same and the build's inputs are unchanged. A build in use has a shared
 //! lock on it, so a rebuild by another harness never pulls it away.
 
 use std::fs::{self, File, TryLockError};
@@ -17,15 +17,18 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Result;
+use super::uses::{Inputs, Uses};
 use crate::exec::{Cancel, FileIdentity};
 use crate::files;
+
+/// Raise this when a build that an earlier harness made must not be used.
+const RULES: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Record<T> {
     recipe: u64,
     build: PathBuf,
-    /// `None` for a file that did not exist, or that changed while the build ran.
-    inputs: Vec<(PathBuf, Option<FileIdentity>)>,
+    inputs: Inputs,
     value: T,
 }
 
@@ -46,6 +49,13 @@ impl Lease {
     }
 }
 
+/// Names a slot, and says how its contents are to be made.
+pub struct Key<'a> {
+    origin: &'a Path,
+    variant: u64,
+    recipe: u64,
+}
+
 pub struct Cache {
     root: PathBuf,
     pruned: Once,
@@ -53,7 +63,7 @@ pub struct Cache {
 
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = Xxh3Default::new();
-    (env!("CARGO_PKG_VERSION"), value).hash(&mut hasher);
+    (env!("CARGO_PKG_VERSION"), RULES, value).hash(&mut hasher);
     hasher.finish()
 }
 
@@ -67,35 +77,38 @@ impl Cache {
         Ok(Cache { root, pruned: Once::new() })
     }
 
-    /// The stored value for `origin` and `variant`, or the one that `make` gives in a new folder
-    /// together with the paths that it depends on.
+    /// Builds of one `origin` that differ in `variant` are kept side by side.
+    pub fn key<'a>(origin: &'a Path, variant: impl Hash, recipe: impl Hash) -> Key<'a> {
+        Key { origin, variant: hash(variant), recipe: hash(recipe) }
+    }
+
+    /// The stored value, or else the one that `make` gives in a new folder. Sets `inputs` to what that
+    /// depends on, even if it fails.
     pub fn get_or_make<T: Serialize + DeserializeOwned>(
         &self,
-        origin: &Path,
-        variant: impl Hash,
-        recipe: impl Hash,
+        &Key { origin, variant, recipe }: &Key,
         cancel: &Cancel,
-        make: impl FnOnce(&Path) -> Result<(T, Vec<PathBuf>)>,
+        inputs: &mut Inputs,
+        is_installed: impl Fn(&Path) -> bool,
+        make: impl FnOnce(&Path, &mut Uses) -> Result<T>,
     ) -> Result<(T, Lease)> {
-        let (slot, recipe) = (self.slot(origin, &variant), hash(recipe));
-        if let Some(fresh) = load(&slot, recipe) {
+        let slot = self.slot(origin, variant);
+        if let Some(fresh) = load(&slot, recipe, inputs) {
             return Ok(fresh);
         }
-        let (_, _lock) = self.lock_slot(origin, &variant, cancel)?;
+        let (_, _lock) = self.lock_slot(origin, variant, cancel)?;
         // Another harness may have made it while we waited.
-        if let Some(fresh) = load(&slot, recipe) {
+        if let Some(fresh) = load(&slot, recipe, inputs) {
             return Ok(fresh);
         }
 
         remove_unused(&slot);
         let build = tempfile::Builder::new().prefix("build-").tempdir_in(&slot)?;
         let started = FileIdentity::of(build.path()).context("the build folder has gone")?;
-        let (value, inputs) = make(build.path())?;
-        let identify = |path: PathBuf| {
-            let identity = FileIdentity::of(&path).filter(|file| file.changed_before(&started));
-            (path, identity)
-        };
-        let inputs = inputs.into_iter().map(identify).collect();
+        let mut uses = Uses::default();
+        let value = make(build.path(), &mut uses);
+        *inputs = uses.freeze(&started, is_installed);
+        let (value, inputs) = (value?, inputs.clone());
         let lease = Lease::take(build.keep()).context("the build folder has gone")?;
         let record = Record { recipe, build: lease.folder.clone(), inputs, value };
         files::replace(&slot.join("record"), |file| {
@@ -146,11 +159,13 @@ impl Cache {
     }
 }
 
-fn load<T: DeserializeOwned>(slot: &Path, recipe: u64) -> Option<(T, Lease)> {
-    let record: Record<T> = postcard::from_bytes(&fs::read(slot.join("record")).ok()?).ok()?;
-    let unchanged = |(path, identity): &(PathBuf, _)| FileIdentity::of(path) == *identity;
-    let fresh = record.recipe == recipe && record.inputs.iter().all(unchanged);
-    Some((record.value, fresh.then(|| Lease::take(record.build))??))
+fn load<T: DeserializeOwned>(slot: &Path, recipe: u64, inputs: &mut Inputs) -> Option<(T, Lease)> {
+    let mut record: Record<T> = postcard::from_bytes(&fs::read(slot.join("record")).ok()?).ok()?;
+    if record.recipe != recipe || !record.inputs.still_hold() {
+        return None;
+    }
+    *inputs = record.inputs;
+    Some((record.value, Lease::take(record.build)?))
 }
 
 fn lock_if_free(folder: &Path) -> Option<File> {

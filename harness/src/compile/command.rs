@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
-use super::sources::Sources;
-use super::toolchain::{Toolchain, tool_of};
+use super::toolchain::{Toolchain, tool_family, tool_of};
 use super::{Builder, Program, Result};
 use crate::config::Language;
-use crate::exec::Readable;
 
 pub fn utf8(path: &Path) -> Result<String> {
     let name = || format!("the name of {} is not UTF-8: rename it", path.display());
@@ -18,43 +16,29 @@ pub fn utf8(path: &Path) -> Result<String> {
 
 /// Values for the `{names}` in a command line. No shell is involved, so a value stays one word.
 #[derive(Default)]
-pub struct Placeholders {
-    values: HashMap<&'static str, String>,
-    sources: Vec<String>,
-}
+pub struct Placeholders(HashMap<&'static str, Vec<String>>);
 
 impl Placeholders {
-    pub fn for_program(sources: &Sources, build: &Path) -> Result<Placeholders> {
-        let all = sources.all.iter().map(|path| utf8(path)).collect::<Result<_>>()?;
-        let mut values = Placeholders { values: HashMap::new(), sources: all };
-        values.set("source", utf8(&sources.main)?);
-        values.set("folder", utf8(&sources.folder)?);
-        values.set("build", utf8(build)?);
-        values.set("binary", utf8(&build.join("program"))?);
-        values.set("deps", utf8(&build.join("program.d"))?);
-        Ok(values)
+    pub fn set(&mut self, name: &'static str, value: impl ToString) {
+        self.0.insert(name, vec![value.to_string()]);
     }
 
-    pub fn set(&mut self, name: &'static str, value: String) {
-        self.values.insert(name, value);
+    /// Where the placeholder is a whole word, it becomes one word for each path.
+    pub fn set_paths(&mut self, name: &'static str, paths: &[impl AsRef<Path>]) -> Result<()> {
+        self.0.insert(name, paths.iter().map(|path| utf8(path.as_ref())).collect::<Result<_>>()?);
+        Ok(())
     }
 
     pub fn expand(&self, line: &str) -> Vec<String> {
-        let words = shlex::split(line).unwrap_or_default().into_iter();
-        words
-            .flat_map(|word| {
-                if word == "{sources}" { self.sources.clone() } else { vec![self.fill(&word)] }
-            })
-            .collect()
+        self.expand_words(shlex::split(line).unwrap_or_default())
     }
 
-    /// A compiler's message with the user's own file in place of any copy, and with short paths.
-    pub fn in_the_users_terms(&self, mut message: String) -> Result<String> {
-        if let Some(copy) = self.values.get("class-source") {
-            message = message.replace(copy, &self.values["source"]);
-        }
-        let here = format!("{}/", std::env::current_dir()?.display());
-        Ok(if here == "//" { message } else { message.replace(&here, "") })
+    pub fn expand_words(&self, words: Vec<String>) -> Vec<String> {
+        let list = |word: &str| self.0.get(word.strip_prefix('{')?.strip_suffix('}')?).cloned();
+        words
+            .into_iter()
+            .flat_map(|word| list(&word).unwrap_or_else(|| vec![self.fill(&word)]))
+            .collect()
     }
 
     fn fill(&self, word: &str) -> String {
@@ -62,16 +46,49 @@ impl Placeholders {
         let mut filled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
             let known =
-                piece.split_once('}').and_then(|(name, rest)| Some((self.values.get(name)?, rest)));
-            filled.extend(known.map_or(["{", piece], |(value, rest)| [value, rest]));
+                piece.split_once('}').and_then(|(name, rest)| Some((self.0.get(name)?, rest)));
+            filled += &known.map_or(format!("{{{piece}"), |(words, rest)| words.join(" ") + rest);
         }
         filled
     }
 }
 
+/// The paths in a command's arguments that exist from `folder`, each with the index of its word.
+/// They may be inside a word, as in `-Ilib`, `--extern=a=liba.rlib`, `@flags` or `a.jar:b.jar`.
+pub fn named_paths<'a>(words: &'a [String], folder: &Path) -> Vec<(usize, &'a str)> {
+    let mut found = Vec::new();
+    for (index, word) in words.iter().enumerate().skip(1) {
+        let joined = ["-I", "-L", "-iquote", "-isystem", "@"]
+            .iter()
+            .find_map(|option| word.strip_prefix(option));
+        let value = joined.unwrap_or(word);
+        // A bare word such as `build` may only happen to name a folder.
+        let may_be_folder =
+            word.starts_with('-') || words[index - 1].starts_with('-') || word.contains('/');
+        let exists = |piece: &&str| {
+            let path = folder.join(piece);
+            !piece.is_empty() && (path.is_file() || (may_be_folder && path.exists()))
+        };
+        let pieces =
+            if exists(&value) { vec![value] } else { value.split(['=', ':', ',']).collect() };
+        found.extend(pieces.into_iter().filter(exists).map(|piece| (index, piece)));
+    }
+    found
+}
+
+/// A program runs in a scratch folder, so the words that are paths from `folder` are made absolute.
+/// Returns those paths, which it may then read.
+pub fn anchor_paths(words: &mut [String], folder: &Path) -> Result<Vec<PathBuf>> {
+    let named =
+        named_paths(words, folder).into_iter().filter(|&(index, piece)| piece == words[index]);
+    let named: Vec<_> = named.map(|(index, piece)| (index, folder.join(piece))).collect();
+    for (index, path) in &named {
+        words[*index] = utf8(path)?;
+    }
+    Ok(named.into_iter().map(|(_, path)| path).collect())
+}
+
 impl Builder {
-    /// The program runs in a scratch folder, so the files that its words name are made absolute,
-    /// and are what it may read.
     pub(super) fn wrap_command(&self, line: &str) -> Result<Program> {
         let words = shlex::split(line).filter(|words| !words.is_empty());
         let mut words = words
@@ -85,38 +102,22 @@ impl Builder {
             .into());
         }
 
-        let mut named: Vec<PathBuf> = Vec::new();
-        let is_tool = !words[0].contains('/') && which::which(&words[0]).is_ok();
-        let mut follows_an_option = false;
-        for word in &mut words[usize::from(is_tool)..] {
-            // A bare word such as `.` may only happen to name a folder.
-            let (path, is_meant) = (Path::new(word), follows_an_option || word.contains('/'));
-            follows_an_option = word.starts_with('-');
-            if path.is_file() || (is_meant && path.exists()) {
-                named.push(std::path::absolute(path)?);
-                *word = utf8(&named[named.len() - 1])?;
-            }
+        let here = std::env::current_dir()?;
+        let mut named = anchor_paths(&mut words, &here)?;
+        let is_on_path = !words[0].contains('/') && which::which(&words[0]).is_ok();
+        if !is_on_path && here.join(&words[0]).is_file() {
+            named.push(here.join(&words[0]));
+            words[0] = utf8(&here.join(&words[0]))?;
         }
-
-        let name = Path::new(&words[0]).file_name().unwrap_or_default().to_string_lossy();
-        // `python3.12` and `python` are found the way that `python3` is.
-        let family = |tool: &str| {
-            tool.trim_end_matches(|digit: char| digit.is_ascii_digit() || digit == '.').to_owned()
-        };
         let runs_it = |language: &&Language| {
-            language
-                .run
-                .as_deref()
-                .and_then(tool_of)
-                .is_some_and(|tool| tool == name || family(&tool) == family(&name))
+            let tool = language.run.as_deref().and_then(tool_of);
+            tool.is_some_and(|tool| tool_family(&tool) == tool_family(&words[0]))
         };
         let native = self.languages.named("c").context("the table has no C")?;
         let language = self.languages.iter().find(runs_it).unwrap_or(native);
-        let toolchain =
-            Toolchain::find(self, language, &[words[0].clone()], &std::env::current_dir()?)?;
-        let mut command = toolchain.command(words, language)?;
-        command.readable.extend(named.iter().cloned().map(Readable::Contents));
+        let mut command = Toolchain::find(self, language, &words[..1], &here)?.command(words)?;
+        command.readable.extend_from_slice(&named);
         named.retain(|path| path.is_file());
-        Ok(Program { label: line.into(), command, sources: named, _lease: None })
+        Ok(Program { label: line.into(), command, files: named, ..Program::default() })
     }
 }

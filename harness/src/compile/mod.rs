@@ -1,25 +1,32 @@
 //! From a source to a program that can be run. Solutions and jury programs take the same way.
 
 mod cache;
-mod cargo;
 mod command;
-mod compiler;
-mod java;
+mod languages;
+mod mirror;
+mod snapshot;
 mod sources;
+mod tool;
 mod toolchain;
+mod uses;
 
 use std::collections::HashMap;
-use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
-
-use serde::{Deserialize, Serialize};
+use std::{env, fmt};
 
 use self::cache::{Cache, Lease};
-use self::command::Placeholders;
+use self::command::{Placeholders, anchor_paths, utf8};
+use self::languages::{Artifact, Build, Family};
+use self::mirror::Mirror;
+pub use self::snapshot::Snapshot;
 use self::sources::Sources;
+use self::toolchain::Toolchain;
+pub use self::uses::Inputs;
 use crate::config::{Language, Languages};
-use crate::exec::{Command, Pool, Readable};
+use crate::exec::{Command, Pool};
+use crate::files;
 use crate::units::ByteSize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -63,13 +70,19 @@ pub struct Target {
     pub profile: Profile,
     /// Virtual machines are told their memory on the command line.
     pub memory: ByteSize,
+    /// The other solutions to its problem. A judge gets each alone, so it may use none of them.
+    pub rivals: Vec<PathBuf>,
 }
 
+#[derive(Default)]
 pub struct Program {
     pub label: String,
     pub command: Command,
     /// The user's files that it is made from.
-    pub sources: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
+    /// For a program that is a folder, each file in it: its name there, and its path.
+    pub members: Vec<(PathBuf, PathBuf)>,
+    pub warnings: String,
     _lease: Option<Lease>,
 }
 
@@ -78,15 +91,17 @@ pub enum BuildError {
     /// The compiler's own message.
     Rejected(String),
     /// The language is unknown, or its toolchain is not installed.
-    Unsupported(String),
+    Unsupported { reason: String, cure: String },
     /// Something that is not the program's fault.
     Failed(String),
 }
 
 impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (Self::Rejected(message) | Self::Unsupported(message) | Self::Failed(message)) = self;
-        f.write_str(message)
+        match self {
+            Self::Rejected(message) | Self::Failed(message) => f.write_str(message),
+            Self::Unsupported { reason, cure } => write!(f, "{reason}: {cure}"),
+        }
     }
 }
 
@@ -98,81 +113,218 @@ impl<Error: Into<anyhow::Error>> From<Error> for BuildError {
 
 type Result<T> = std::result::Result<T, BuildError>;
 
-/// What a finished build leaves in the cache, besides its files.
-#[derive(Serialize, Deserialize)]
-struct Artifact {
-    class: String,
-    sources: Vec<PathBuf>,
-}
-
 /// Filled by the first thread that asks for a target, while the others wait.
-type Slot = OnceLock<Result<Arc<Program>>>;
+type Slot = OnceLock<(Result<Arc<Program>>, Inputs)>;
 
 pub struct Builder {
     languages: Languages,
     cache: Cache,
     pool: Arc<Pool>,
+    /// By their real paths. A program that is a folder does not own the cases inside it.
+    case_folders: Vec<PathBuf>,
     built: Mutex<HashMap<Target, Arc<Slot>>>,
 }
 
 impl Builder {
-    pub fn new(languages: Languages, pool: Arc<Pool>) -> anyhow::Result<Builder> {
-        Ok(Builder { languages, cache: Cache::for_user()?, pool, built: Mutex::default() })
+    pub fn new(
+        languages: Languages,
+        pool: Arc<Pool>,
+        case_folders: Vec<PathBuf>,
+    ) -> anyhow::Result<Builder> {
+        Ok(Builder {
+            languages,
+            cache: Cache::for_user()?,
+            pool,
+            case_folders,
+            built: Mutex::default(),
+        })
     }
 
     /// Each target is built once, however many threads ask.
     pub fn build(&self, target: &Target) -> Result<Arc<Program>> {
-        let slot = self.built.lock().unwrap().entry(target.clone()).or_default().clone();
-        let build = || match &target.source {
-            Source::Path(path) => {
-                self.build_sources(&Sources::find(path, &self.languages)?, target)
-            }
-            Source::Command(line) => self.wrap_command(line),
-        };
-        slot.get_or_init(|| build().map(Arc::new)).clone()
+        self.slot(target).get().expect("the slot is filled").0.clone()
+    }
+
+    /// What the build of `target` looked at, whether or not it succeeded.
+    pub fn inputs_of(&self, target: &Target) -> Inputs {
+        self.slot(target).get().expect("the slot is filled").1.clone()
     }
 
     /// Whether this machine has what it takes to build and run the program at `path`.
     pub fn check_support(&self, path: &Path) -> Result<()> {
-        let sources = Sources::find(path, &self.languages)?;
-        self.toolchain(sources.language, Profile::Optimised, &sources.folder).map(drop)
+        Toolchain::for_sources(self, &self.sources(path)?, Profile::Optimised).map(drop)
     }
 
-    /// The user's files behind every program built so far.
-    pub fn sources_of(&self, source: &Source) -> Vec<PathBuf> {
-        let built = self.built.lock().unwrap();
-        let slots = built.iter().filter(|(target, _)| target.source == *source);
-        slots
-            .filter_map(|(_, slot)| slot.get()?.as_ref().ok())
-            .flat_map(|program| program.sources.clone())
-            .collect()
+    /// What decides how programs are built and run, and is the same on every machine.
+    pub fn hash_terms(&self, hasher: &mut impl Hasher) {
+        (
+            Vec::from_iter(self.languages.iter()),
+            self.languages.program_tables(),
+            self.pool.is_confining(),
+        )
+            .hash(hasher);
     }
 
-    fn build_sources(&self, sources: &Sources, target: &Target) -> Result<Program> {
-        let (language, profile) = (sources.language, target.profile);
-        let toolchain = self.toolchain(language, profile, &sources.folder)?;
-        let variables: Vec<_> = language.build_variables.iter().map(std::env::var_os).collect();
-        let cargo = self.languages.named("cargo");
-        let recipe = (language, cargo, &toolchain.identity, variables, sources.digest);
-        let compile = |folder: &_| self.compile(sources, &toolchain, profile, folder);
-        let (artifact, lease): (Artifact, _) =
-            self.cache.get_or_make(&sources.main, profile, recipe, self.pool.cancel(), compile)?;
+    fn slot(&self, target: &Target) -> Arc<Slot> {
+        let slot = self.built.lock().unwrap().entry(target.clone()).or_default().clone();
+        slot.get_or_init(|| {
+            let mut inputs = Inputs::default();
+            let program = match &target.source {
+                Source::Path(path) => self.build_path(path, target, &mut inputs),
+                Source::Command(line) => self.wrap_command(line).inspect(|program| {
+                    (inputs.own, inputs.is_complete) = (Snapshot::take(&program.files), true);
+                    inputs.files.clone_from(&program.files);
+                }),
+            };
+            (program.map(Arc::new), inputs)
+        });
+        slot
+    }
 
-        let run = language.run.as_deref().unwrap_or("{binary}");
-        let mut values = Placeholders::for_program(sources, lease.folder())?;
-        values.set("class", artifact.class);
-        values.set("heap-mib", (4 * target.memory.0 / ByteSize::mib(1).0).max(64).to_string());
-        // The JVM takes no more than 1 GiB of stack.
-        values.set("stack-kib", (target.memory.min(ByteSize::gib(1)).0 / 1024).to_string());
-        let mut command = toolchain.command(values.expand(run), language)?;
-        command.readable.push(Readable::Contents(lease.folder().into()));
-        let mut own = artifact.sources;
-        if run.contains("{source") || run.contains("{folder}") {
-            own = sources.with_modules();
-            command.readable.extend(own.iter().cloned().map(Readable::Contents));
-            command.readable.push(Readable::Listing(sources.folder.clone()));
+    fn build_path(&self, path: &Path, target: &Target, inputs: &mut Inputs) -> Result<Program> {
+        let (sources, profile) = (&self.sources(path)?, target.profile);
+        let toolchain = &Toolchain::for_sources(self, sources, profile)?;
+        let rivals = || {
+            let own = files::real_path(&sources.origin);
+            let rivals = target.rivals.iter().map(|rival| files::real_path(rival));
+            Vec::from_iter(
+                rivals.filter(|rival| !rival.starts_with(&own) && !own.starts_with(rival)),
+            )
+        };
+        // In Java a neighbour can be picked up by accident, so rivals are kept out of the build.
+        let is_java = Family::of(sources.language, profile) == Family::Java;
+        let hidden = &if is_java { rivals() } else { Vec::new() };
+
+        let variant = (profile, hidden.is_empty());
+        let recipe =
+            (sources, toolchain, hidden, self.languages.named("cargo"), self.languages.root());
+        let key = Cache::key(&sources.origin, variant, recipe);
+        let is_installed = |path: &Path| toolchain.is_installed(path);
+        let built = self.cache.get_or_make(
+            &key,
+            self.pool.cancel(),
+            inputs,
+            is_installed,
+            |output, uses| {
+                let (values, artifact) =
+                    (placeholders(sources, output, Path::to_path_buf)?, Artifact::default());
+                Build {
+                    builder: self,
+                    sources,
+                    toolchain,
+                    profile,
+                    rivals: hidden,
+                    output,
+                    uses,
+                    values,
+                    artifact,
+                }
+                .run()
+            },
+        );
+        let (artifact, lease) = built.map_err(|error| match error {
+            BuildError::Rejected(said) => BuildError::Rejected(with_short_paths(&said)),
+            other => other,
+        })?;
+
+        if inputs.files.len() > 1 {
+            let rivals = rivals();
+            let is_rival = |file: &&PathBuf| {
+                rivals.iter().any(|rival| files::real_path(file).starts_with(rival))
+            };
+            if let Some(file) = inputs.files.iter().find(is_rival) {
+                return Err(BuildError::Rejected(with_short_paths(&format!(
+                    "it uses {}, which is another solution, and a judge gets each alone: \
+                     move what they share to a file of its own",
+                    file.display()
+                ))));
+            }
         }
-        Ok(Program { label: target.source.to_string(), command, sources: own, _lease: Some(lease) })
+        let member =
+            |path: &PathBuf| Some((path.strip_prefix(&sources.folder).ok()?.into(), path.clone()));
+        Ok(Program {
+            label: target.source.to_string(),
+            command: self.run_command(
+                sources,
+                toolchain,
+                &artifact,
+                lease.folder(),
+                target.memory,
+            )?,
+            files: inputs.files.clone(),
+            members: sources.members.iter().filter_map(member).collect(),
+            warnings: with_short_paths(&artifact.warnings),
+            _lease: Some(lease),
+        })
+    }
+
+    fn run_command(
+        &self,
+        sources: &Sources,
+        toolchain: &Toolchain,
+        artifact: &Artifact,
+        build: &Path,
+        memory: ByteSize,
+    ) -> Result<Command> {
+        // Outside the sandbox a script runs where it is, as it would by hand.
+        let mirror = Some(Mirror::in_build(build)).filter(|_| self.pool.is_confining());
+        let place =
+            |path: &Path| mirror.as_ref().map_or(path.into(), |mirror| mirror.path_of(path));
+        let mut values = placeholders(sources, build, place)?;
+        if let Some(main) = artifact
+            .main_copy
+            .as_deref()
+            .map(place)
+            .filter(|copy| mirror.is_some() && copy.exists())
+        {
+            values.set_paths("source", &[main])?;
+        }
+        values.set("class", &artifact.class);
+        values.set("heap-mib", (4 * memory.0 / ByteSize::mib(1).0).max(64));
+        // The JVM takes no more than 1 GiB of stack.
+        values.set("stack-kib", memory.min(ByteSize::gib(1)).0 / 1024);
+
+        let mut words =
+            shlex::split(sources.language.run.as_deref().unwrap_or("{binary}")).unwrap_or_default();
+        let named = anchor_paths(&mut words, self.languages.root())?;
+        let mut command = toolchain.command(values.expand_words(words))?;
+        command.readable.extend(named.into_iter().chain([build.into()]));
+        command.readable.extend_from_slice(&artifact.read_in_place);
+        command.copy_prefix = mirror.as_ref().map(|mirror| utf8(mirror.root())).transpose()?;
+        for (name, folders) in
+            artifact.search_paths.iter().filter(|(_, folders)| !folders.is_empty())
+        {
+            let list = env::join_paths(folders.iter().map(|folder| place(folder)))?;
+            command.environment.insert(name.clone(), utf8(list.as_ref())?);
+        }
+        Ok(command)
+    }
+}
+
+/// `place` says where each of the sources is to be found.
+fn placeholders(
+    sources: &Sources,
+    build: &Path,
+    place: impl Fn(&Path) -> PathBuf,
+) -> Result<Placeholders> {
+    let mut values = Placeholders::default();
+    values.set_paths("sources", &Vec::from_iter(sources.units.iter().map(|unit| place(unit))))?;
+    for (name, path) in [
+        ("source", place(&sources.main)),
+        ("folder", place(&sources.folder)),
+        ("build", build.into()),
+        ("binary", build.join("program")),
+        ("deps", build.join("program.d")),
+    ] {
+        values.set_paths(name, &[path])?;
+    }
+    Ok(values)
+}
+
+fn with_short_paths(message: &str) -> String {
+    match env::current_dir().ok().filter(|here| here.parent().is_some()) {
+        Some(here) => message.replace(&*here.join("").to_string_lossy(), ""),
+        None => message.into(),
     }
 }
 
@@ -180,5 +332,10 @@ impl Language {
     fn build_command(&self, profile: Profile) -> Option<&str> {
         let debug = self.debug_build.as_ref().filter(|_| profile == Profile::Debug);
         debug.or(self.build.as_ref()).map(String::as_str)
+    }
+
+    /// Whether its sources are read when it runs.
+    fn is_script(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.contains("{source") || run.contains("{folder}"))
     }
 }

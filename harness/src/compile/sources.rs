@@ -1,64 +1,73 @@
-//! Which files make up a program, and what language they are in.
+//! Where a program starts, and what language it is in.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use walkdir::WalkDir;
 
-use super::{BuildError, Result};
-use crate::catalog::is_litter;
-use crate::config::{Language, Languages};
+use super::{BuildError, Builder, Result};
+use crate::catalog::{self, is_litter};
+use crate::config::{Language, ProgramTable};
 use crate::files;
 use crate::units::ByteSize;
 
 const LARGEST: ByteSize = ByteSize::mib(64);
+const MOST_MEMBERS: usize = 100_000;
 
+#[derive(Hash)]
 pub struct Sources<'a> {
     pub language: &'a Language,
+    /// The file or the folder that was named. A link to a file is not followed, as by a compiler.
+    pub origin: PathBuf,
     pub folder: PathBuf,
     pub main: PathBuf,
-    /// The files to compile.
-    pub all: Vec<PathBuf>,
+    /// The files to give to the compiler.
+    pub units: Vec<PathBuf>,
     /// For a program that is a folder, everything in it.
-    pub bundled: Vec<PathBuf>,
+    pub members: Vec<PathBuf>,
+    pub table: ProgramTable,
     /// Of the main file, for file systems whose clocks are too coarse to show a quick edit.
-    pub digest: u64,
+    digest: u64,
 }
 
-fn files_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
-    let entries = walk.filter_entry(|entry| !is_litter(entry.path())).flatten();
-    entries.map(|entry| entry.into_path()).filter(|path| path.is_file()).collect()
-}
-
-impl<'a> Sources<'a> {
-    pub fn find(written: &Path, languages: &'a Languages) -> Result<Sources<'a>> {
+impl Builder {
+    pub(super) fn sources(&self, written: &Path) -> Result<Sources<'_>> {
         let name = written.display();
-        let path = written.canonicalize().with_context(|| format!("cannot open {name}"))?;
-        let unknown = || {
-            BuildError::Unsupported(format!(
-                "{name} is in no known language: add one under [languages] in judge.toml, \
-                 or use --command"
-            ))
+        let real = written.canonicalize().with_context(|| format!("cannot open {name}"))?;
+        let table = self.languages.table_of_program(&real);
+        let chosen = table.language.as_deref().and_then(|name| self.languages.named(name));
+        let unknown = || BuildError::Unsupported {
+            reason: format!("{name} is in no known language"),
+            cure: "add one under [languages] in judge.toml, or use --command".into(),
         };
-        let (folder, main, all, bundled) = if path.is_dir() {
-            if path.join("build").is_file() || path.join("run").is_file() {
-                return Err(BuildError::Unsupported(format!(
-                    "{name} needs its own build or run script"
-                )));
+
+        let (origin, folder, main, members);
+        if real.is_dir() {
+            if real.join("build").is_file() || real.join("run").is_file() {
+                return Err(BuildError::Unsupported {
+                    reason: format!("{name} needs its own build or run script"),
+                    cure: "build it yourself, and use --command".into(),
+                });
             }
-            let mut all = files_in(&path, 1);
-            all.retain(|file| languages.of_file(file, "").is_some());
-            let main = entry_point(&all).ok_or_else(unknown)?.clone();
-            let name_of = |file: &Path| languages.of_file(file, "").map(|language| &language.name);
-            all.retain(|file| name_of(file) == name_of(&main));
-            let bundled = files_in(&path, 8);
-            (path, main, all, bundled)
+            (members, origin, folder) = (self.members(&real)?, real.clone(), real);
+            let is_code = |file: &&PathBuf| self.languages.of_file(file, "").is_some();
+            let code: Vec<&PathBuf> = members.iter().filter(is_code).collect();
+            main = match &table.entry {
+                _ if code.is_empty() => return Err(unknown()),
+                Some(entry) => named_entry(&code, &folder, entry),
+                None => entry_point(&code),
+            }
+            .ok_or_else(|| BuildError::Unsupported {
+                reason: format!("it is not clear which file of {name} to start"),
+                cure: "call it main, or name it as `entry` under [programs] in judge.toml".into(),
+            })?
+            .clone();
         } else {
-            (files::folder_of(&path).into(), path.clone(), vec![path], Vec::new())
-        };
+            folder = files::folder_of(written).canonicalize()?;
+            origin = folder.join(written.file_name().unwrap_or_default());
+            (main, members) = (origin.clone(), Vec::new());
+        }
 
         if fs_err::metadata(&main)?.len() > LARGEST.0 {
             return Err(anyhow!("{name} is over the limit of {LARGEST} for a source file").into());
@@ -66,60 +75,90 @@ impl<'a> Sources<'a> {
         let code = fs_err::read(&main)?;
         let first_line =
             String::from_utf8_lossy(code.split(|&byte| byte == b'\n').next().unwrap_or_default());
-        let language = languages.of_file(&main, &first_line).ok_or_else(unknown)?;
-        Ok(Sources {
-            language,
-            folder,
-            main,
-            all,
-            bundled,
-            digest: xxhash_rust::xxh3::xxh3_64(&code),
-        })
+        let by_name = |file: &Path| self.languages.of_file(file, &first_line);
+        let language = chosen.or(by_name(&main)).or_else(|| by_name(&main.canonicalize().ok()?));
+        let language = language.ok_or_else(unknown)?;
+        let kind = |file: &Path| self.languages.of_file(file, "").map(|language| &language.name);
+        let is_unit = |file: &&PathBuf| {
+            kind(file) == kind(&main)
+                && (file.parent() == main.parent() || stands_apart(file, &members))
+        };
+        let others = members.iter().filter(|file| **file != main).filter(is_unit);
+        let units = [&main].into_iter().chain(others).cloned().collect();
+        let digest = xxhash_rust::xxh3::xxh3_64(&code);
+        Ok(Sources { language, origin, folder, main, units, members, table, digest })
     }
 
-    /// The main file and the files in its language that it may import: those nearby whose name, or
-    /// whose folder's name, is a word in it or in another such file.
-    pub fn with_modules(&self) -> Vec<PathBuf> {
-        if !self.bundled.is_empty() {
-            return self.bundled.clone();
+    /// All the files in `folder`, but for cases and other tools' caches.
+    fn members(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let is_case = |path: &Path| {
+            self.case_folders
+                .iter()
+                .flat_map(|cases| path.strip_prefix(cases))
+                .any(catalog::is_case_file)
+        };
+        let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
+        let entries = walk.into_iter().filter_entry(|entry| {
+            !is_litter(entry.path()) && !entry.path().join("CACHEDIR.TAG").exists()
+        });
+        let paths = entries
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .map(|entry| entry.into_path());
+        let members: Vec<_> =
+            paths.filter(|path| !is_case(&files::real_path(path))).take(MOST_MEMBERS + 1).collect();
+        if members.len() > MOST_MEMBERS {
+            return Err(anyhow!("{} has more than {MOST_MEMBERS} files", folder.display()).into());
         }
-        let same_kind = |path: &PathBuf| path.extension() == self.main.extension();
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut nearby: Vec<PathBuf> =
-            entries.map(|entry| entry.path()).filter(|path| *path != self.main).collect();
-        let mut found = vec![self.main.clone()];
-        let mut next = 0;
-        while let Some(file) = found.get(next) {
-            let code = fs::read(file).unwrap_or_default();
-            let in_word =
-                |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || *byte == b'_';
-            let words: HashSet<&[u8]> = code.split(|byte| !in_word(byte)).collect();
-            let named = |path: &mut PathBuf| {
-                let stem = path.file_stem().unwrap_or_default().as_encoded_bytes();
-                stem.split(|&byte| byte == b'-').all(|part| words.contains(part))
-            };
-            for path in nearby.extract_if(.., named) {
-                let members = if path.is_dir() { files_in(&path, 3) } else { vec![path] };
-                found.extend(members.into_iter().filter(same_kind));
-            }
-            next += 1;
-        }
-        found
+        Ok(members)
     }
 }
 
-/// The file named `main`, or else the first that mentions `main`, or else the first.
-fn entry_point(files: &[PathBuf]) -> Option<&PathBuf> {
-    let named = |file: &&PathBuf| {
-        file.file_stem().is_some_and(|stem| {
-            stem.to_string_lossy().trim_matches('_').eq_ignore_ascii_case("main")
-        })
-    };
-    let mentions = |file: &&PathBuf| {
-        let code = fs::read(file).unwrap_or_default();
-        ["main(", "main (", "__main__"]
-            .iter()
-            .any(|mark| memchr::memmem::find(&code, mark.as_bytes()).is_some())
-    };
-    files.iter().find(named).or_else(|| files.iter().find(mentions)).or(files.first())
+fn mentions(file: &Path, words: &[&str]) -> bool {
+    let code = fs::read(file).unwrap_or_default();
+    words.iter().any(|word| memchr::memmem::find(&code, word.as_bytes()).is_some())
+}
+
+fn has_main(file: &Path) -> bool {
+    mentions(file, &["main(", "main (", "__main__"])
+}
+
+fn stem(file: &Path) -> &str {
+    file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// Whether a file in a subfolder is neither another program nor included by one of `members`.
+fn stands_apart(file: &Path, members: &[PathBuf]) -> bool {
+    let name = format!("{}\"", file.file_name().unwrap_or_default().display());
+    let is_alike = |other: &&PathBuf| other.extension() == file.extension();
+    !has_main(file) && !members.iter().filter(is_alike).any(|other| mentions(other, &[&name]))
+}
+
+/// `entry` is a file, or a Java class.
+fn named_entry<'a>(code: &[&'a PathBuf], folder: &Path, entry: &str) -> Option<&'a PathBuf> {
+    let class = entry.rsplit('.').next().unwrap_or(entry);
+    let declares = |file: &&&PathBuf| mentions(file, &[&format!("class {class}")]);
+    let file = code.iter().find(|file| ***file == folder.join(entry));
+    file.or(code.iter().find(|file| stem(file) == class))
+        .or_else(|| code.iter().find(declares))
+        .copied()
+}
+
+/// Narrows the outermost files down to one: by the name `main`, by having a `main`, and then by
+/// being named in no other.
+fn entry_point<'a>(code: &[&'a PathBuf]) -> Option<&'a PathBuf> {
+    let depth = code.iter().map(|file| file.components().count()).min()?;
+    let tests: [&dyn Fn(&Path) -> bool; 4] = [
+        &|file| file.components().count() == depth,
+        &|file| stem(file).trim_matches('_').eq_ignore_ascii_case("main"),
+        &has_main,
+        &|file| !code.iter().any(|other| *other != file && mentions(other, &[stem(file)])),
+    ];
+    let mut left = code.to_vec();
+    for test in tests {
+        if left.len() > 1 && left.iter().any(|file| test(file)) {
+            left.retain(|file| test(file));
+        }
+    }
+    left.pop().filter(|_| left.is_empty())
 }

@@ -5,97 +5,67 @@
 
 use std::collections::BTreeMap;
 use std::env;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::cache::Cache;
 use super::command::{Placeholders, utf8};
+use super::sources::Sources;
+use super::uses::{Inputs, Uses};
 use super::{BuildError, Builder, Profile, Result};
 use crate::config::Language;
-use crate::exec::{Command, FileIdentity, Readable};
-use crate::text;
+use crate::exec::{Command, FileIdentity};
 
 /// The program that a command line starts, unless the build makes it.
 pub fn tool_of(line: &str) -> Option<String> {
     shlex::Shlex::new(line).next().filter(|word| !word.contains('{'))
 }
 
-#[derive(Default)]
+/// A tool's name with no folder, target or version: `g++` for `/bin/x86_64-linux-gnu-g++-12`.
+pub fn tool_family(tool: &str) -> String {
+    let name = Path::new(tool).file_name().unwrap_or_default().to_string_lossy();
+    let name =
+        name.trim_end_matches(|symbol: char| symbol.is_ascii_digit() || ".-".contains(symbol));
+    // A target has several parts, so `my-cc` is not `cc`.
+    match name
+        .rsplit_once('-')
+        .filter(|(target, _)| target.contains('-'))
+        .map_or(name, |split| split.1)
+    {
+        "pypy" => "python".into(),
+        "nodejs" => "node".into(),
+        name => name.into(),
+    }
+}
+
+/// Its hash changes when any of the tools does, or any variable that they heed.
+#[derive(Default, Hash)]
 pub struct Toolchain {
-    tools: BTreeMap<String, PathBuf>,
-    readable: Vec<PathBuf>,
+    language: String,
+    /// The first is the one that was located.
+    tools: Vec<(String, PathBuf, Option<FileIdentity>)>,
+    /// The parts of the installation that its programs need.
+    runtime: Vec<PathBuf>,
+    /// What the language's `reads` matches.
+    pub shared: Vec<PathBuf>,
     environment: BTreeMap<String, String>,
-    /// Changes when any of the tools does.
-    pub identity: Vec<(PathBuf, Option<FileIdentity>)>,
-}
-
-impl Builder {
-    pub(super) fn toolchain(
-        &self,
-        language: &Language,
-        profile: Profile,
-        folder: &Path,
-    ) -> Result<Toolchain> {
-        let lines = [language.run.as_deref(), language.build_command(profile)];
-        let names: Vec<String> = lines.into_iter().flatten().filter_map(tool_of).collect();
-        Toolchain::find(self, language, &names, folder)
-    }
-
-    /// What the `locate` command prints for the tool at `shim`, when run in `folder`.
-    fn locate(&self, language: &Language, shim: &Path, folder: &Path) -> Result<Vec<String>> {
-        let Some(line) = &language.locate else { return Ok(Vec::new()) };
-        let variables = language.located_by.iter().filter_map(|name| name.strip_prefix('$'));
-        let recipe = (line, variables.map(env::var_os).collect::<Vec<_>>());
-        let ask = |_: &Path| {
-            let mut values = Placeholders::default();
-            values.set("tool", utf8(shim)?);
-            let mut words = values.expand(line);
-            words[0] = utf8(&on_path(&words[0], language)?)?;
-            let printed = self.run_tool(Command { words, ..Command::default() }, folder)?.map_err(
-                |said| {
-                    let said = said.lines().next().unwrap_or_default();
-                    BuildError::Unsupported(format!(
-                        "{} does not work here: {said}",
-                        shim.display()
-                    ))
-                },
-            )?;
-            let lines: Vec<String> = text::from_bytes(&printed).lines().map(String::from).collect();
-            let mut inputs = version_files(language, folder);
-            inputs.push(shim.into());
-            inputs.extend(lines.first().map(PathBuf::from));
-            Ok((lines, inputs))
-        };
-        Ok(self.cache.get_or_make(folder, shim, recipe, self.pool.cancel(), ask)?.0)
-    }
-}
-
-/// The files by which a version manager chooses, whether they exist or not.
-fn version_files(language: &Language, folder: &Path) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    for name in language.located_by.iter().filter(|name| !name.starts_with('$')) {
-        match name.strip_prefix("~/") {
-            Some(rest) => paths.extend(env::home_dir().map(|home| home.join(rest))),
-            None => paths.extend(folder.ancestors().map(|above| above.join(name))),
-        }
-    }
-    paths
-}
-
-pub fn on_path(name: &str, language: &Language) -> Result<PathBuf> {
-    let found = which::which(name).map_err(|_| {
-        BuildError::Unsupported(if name.contains('/') {
-            format!("{name} does not exist or is not executable")
-        } else {
-            let table = &language.name;
-            format!(
-                "{name} is not installed, or not on the PATH: install it, \
-                 or name another under [languages.{table}]"
-            )
-        })
-    });
-    Ok(std::path::absolute(found?)?)
+    build_variables: BTreeMap<String, String>,
+    /// The folders of the system and of the tools, unless the user works inside one.
+    installations: Vec<PathBuf>,
 }
 
 impl Toolchain {
+    pub fn for_sources(
+        builder: &Builder,
+        sources: &Sources,
+        profile: Profile,
+    ) -> Result<Toolchain> {
+        let language = sources.language;
+        let lines = [language.run.as_deref(), language.build_command(profile)];
+        let names: Vec<String> = lines.into_iter().flatten().filter_map(tool_of).collect();
+        Toolchain::find(builder, language, &names, &sources.folder)
+    }
+
     /// The first of `names` is located, and the others are looked for beside it.
     pub fn find(
         builder: &Builder,
@@ -103,82 +73,223 @@ impl Toolchain {
         names: &[String],
         folder: &Path,
     ) -> Result<Toolchain> {
-        let mut toolchain = Toolchain::default();
-        let Some(first) = names.first() else { return Ok(toolchain) };
-        let shim = on_path(first, language)?;
-        let lines = builder.locate(language, &shim, folder)?;
-        let located = lines.first().map(PathBuf::from);
-        let located = located.map(|path| {
-            if path.is_dir() {
-                path.join("bin").join(shim.file_name().unwrap_or_default())
+        let root = builder.languages.root();
+        let mut toolchain = Toolchain {
+            language: language.name.clone(),
+            build_variables: build_variables(language)?,
+            installations: vec!["/usr".into()],
+            ..Toolchain::default()
+        };
+        for pattern in &language.reads {
+            let (start, rest) = match pattern.strip_prefix("~/").zip(env::home_dir()) {
+                Some((rest, home)) => (home, rest),
+                None => (root.into(), pattern.as_str()),
+            };
+            let pattern = Path::new(&glob::Pattern::escape(&utf8(&start)?)).join(rest);
+            toolchain.shared.extend(glob::glob(&utf8(&pattern)?)?.flatten());
+        }
+        for name in names {
+            // A path in judge.toml starts at its folder.
+            let written = if name.contains('/') && root.join(name).exists() {
+                utf8(&root.join(name))?
             } else {
-                path
-            }
-        });
-        let real = located.filter(|path| path.is_file()).unwrap_or(shim);
-        for line in lines.iter().skip(1) {
-            match line.split_once('=').filter(|_| !line.starts_with('/')) {
-                Some((name, value)) => {
-                    drop(toolchain.environment.insert(name.into(), value.into()))
-                }
-                None => toolchain.readable.push(line.into()),
-            }
+                name.clone()
+            };
+            let tool = match toolchain.tools.is_empty() {
+                true => toolchain.locate(builder, language, &written, folder)?,
+                false => toolchain.beside_the_compiler(&written)?,
+            };
+            toolchain.tools.push((name.clone(), tool.clone(), FileIdentity::of(&tool)));
         }
-
-        // Not the whole of the installation's folder, which may be the user's home.
-        if let Some(bin) = real
-            .canonicalize()?
-            .parent()
-            .filter(|bin| bin.ends_with("bin") && *bin != Path::new("/usr/bin"))
-        {
-            toolchain
-                .readable
-                .extend(["lib", "lib64", "conf"].map(|name| bin.with_file_name(name)));
-        }
-        toolchain.tools.insert(first.clone(), real.clone());
-        for name in &names[1..] {
-            if !toolchain.tools.contains_key(name) {
-                toolchain.tools.insert(name.clone(), beside(&real, name, language)?);
-            }
-        }
-        let identify = |tool: &PathBuf| (tool.clone(), FileIdentity::of(tool));
-        toolchain.identity = toolchain.tools.values().map(identify).collect();
+        toolchain.environment.extend(language.environment.clone());
+        toolchain.installations.retain(|installation| !folder.starts_with(installation));
         Ok(toolchain)
     }
 
-    pub fn path_of(&self, name: &str) -> Option<&Path> {
-        self.tools.get(name).map(PathBuf::as_path)
+    /// Returns the real path of a tool, and takes in what it needs at run time.
+    fn locate(
+        &mut self,
+        builder: &Builder,
+        language: &Language,
+        name: &str,
+        folder: &Path,
+    ) -> Result<PathBuf> {
+        let shim = self.on_path(name)?;
+        let lines = self.ask_where(builder, language, &shim, folder)?;
+        let in_home = |home: PathBuf| home.join("bin").join(shim.file_name().unwrap_or_default());
+        let located = lines
+            .first()
+            .map(PathBuf::from)
+            .map(|path| if path.is_dir() { in_home(path) } else { path });
+        let real = located.filter(|path| path.is_file()).unwrap_or(shim);
+        for line in lines.iter().skip(1) {
+            match line.split_once('=').filter(|_| !Path::new(line).is_absolute()) {
+                Some((name, value)) => _ = self.environment.insert(name.into(), value.into()),
+                None => self.runtime.push(line.into()),
+            }
+        }
+        // Not the whole of the installation's folder, which may be the user's home.
+        let bin = real.canonicalize()?.parent().map(PathBuf::from).unwrap_or_default();
+        if bin.ends_with("bin") && bin != Path::new("/usr/bin") {
+            self.runtime.extend(["lib", "lib64", "conf"].map(|name| bin.with_file_name(name)));
+            self.installations.extend(bin.parent().map(PathBuf::from));
+        }
+        Ok(real)
+    }
+
+    /// What the `locate` command prints for the tool at `shim`, when run in `folder`.
+    fn ask_where(
+        &self,
+        builder: &Builder,
+        language: &Language,
+        shim: &Path,
+        folder: &Path,
+    ) -> Result<Vec<String>> {
+        let Some(line) = &language.locate else { return Ok(Vec::new()) };
+        let ask = |_: &Path, uses: &mut Uses| {
+            let mut values = Placeholders::default();
+            values.set_paths("tool", &[shim])?;
+            let mut words = values.expand(line);
+            words[0] = utf8(&self.on_path(&words[0])?)?;
+            let answer = builder.run_tool(Command { words, ..Command::default() }, folder)?;
+            if !answer.succeeded {
+                return Err(BuildError::Unsupported {
+                    reason: format!("{} does not work here", shim.display()),
+                    cure: answer.said.lines().next().unwrap_or_default().into(),
+                });
+            }
+            let lines: Vec<String> = answer.stdout.lines().map(String::from).collect();
+            let real = lines.first().map(PathBuf::from).filter(|path| path.is_absolute());
+            uses.consulted.extend(real.into_iter().chain([shim.into()]));
+            for name in language.located_by.iter().flatten() {
+                match (name.strip_prefix('$'), name.strip_prefix("~/")) {
+                    (Some(variable), _) => _ = uses.variables.insert(variable.into()),
+                    (_, Some(rest)) => {
+                        uses.consulted.extend(env::home_dir().map(|home| home.join(rest)))
+                    }
+                    _ => uses.consulted.extend(folder.ancestors().map(|above| above.join(name))),
+                }
+            }
+            uses.is_complete = true;
+            Ok(lines)
+        };
+        let key = Cache::key(folder, shim, (line, &language.located_by));
+        Ok(builder
+            .cache
+            .get_or_make(&key, builder.pool.cancel(), &mut Inputs::default(), |_| false, ask)?
+            .0)
+    }
+
+    fn on_path(&self, name: &str) -> Result<PathBuf> {
+        let found = which::which(name).map_err(|_| match name.contains('/') {
+            true => BuildError::Unsupported {
+                reason: format!("{name} does not exist or is not executable"),
+                cure: "check the path, and its permissions".into(),
+            },
+            false => BuildError::Unsupported {
+                reason: format!("{name} is not installed, or not on the PATH"),
+                cure: format!("install it, or name another under [languages.{}]", self.language),
+            },
+        })?;
+        if name.contains('/') {
+            check_script(&found)?;
+        }
+        Ok(std::path::absolute(found)?)
+    }
+
+    /// The tool of this name from the same installation as the first, or else from the PATH.
+    pub fn beside_the_compiler(&self, name: &str) -> Result<PathBuf> {
+        let sibling = self.tools.first().map(|(_, first, _)| first.with_file_name(name));
+        sibling
+            .filter(|path| !name.contains('/') && path.is_file())
+            .map_or_else(|| self.on_path(name), Ok)
+    }
+
+    pub fn of_family(&self, family: &str) -> Option<&Path> {
+        self.tools
+            .iter()
+            .find(|(name, ..)| tool_family(name) == family)
+            .map(|(_, path, _)| path.as_path())
+    }
+
+    /// Whether a file came with the system or the tools, and so is not the user's own.
+    pub fn is_installed(&self, path: &Path) -> bool {
+        self.installations.iter().any(|installation| path.starts_with(installation))
     }
 
     /// A command that starts the real tool in place of its name, and may read what that needs.
-    pub fn command(&self, mut words: Vec<String>, language: &Language) -> Result<Command> {
-        let mut readable = self.readable.clone();
-        if let Some(tool) = self.path_of(&words[0]) {
+    pub fn command(&self, mut words: Vec<String>) -> Result<Command> {
+        let mut readable = [&self.runtime[..], &self.shared].concat();
+        if let Some((_, tool, _)) = self.tools.iter().find(|(name, ..)| *name == words[0]) {
             words[0] = utf8(tool)?;
-            readable.push(tool.into());
+            readable.push(tool.clone());
         }
-        for pattern in &language.reads {
-            let home = pattern.strip_prefix("~/").zip(env::home_dir());
-            let pattern =
-                home.map_or(Ok(pattern.clone()), |(rest, home)| utf8(&home.join(rest)))?;
-            readable.extend(glob::glob(&pattern)?.flatten());
-        }
-        Ok(Command {
-            words,
-            environment: self
-                .environment
-                .clone()
-                .into_iter()
-                .chain(language.environment.clone())
-                .collect(),
-            readable: readable.into_iter().map(Readable::Contents).collect(),
-            unconfined_in: None,
-        })
+        Ok(Command { words, environment: self.environment.clone(), readable, ..Command::default() })
+    }
+
+    pub fn build_command(&self, words: Vec<String>) -> Result<Command> {
+        let mut command = self.command(words)?;
+        command.environment =
+            self.build_variables.clone().into_iter().chain(command.environment).collect();
+        Ok(command)
     }
 }
 
-/// The tool of this name from the same installation as `known`, or else from the PATH.
-pub fn beside(known: &Path, name: &str, language: &Language) -> Result<PathBuf> {
-    let sibling = known.with_file_name(name);
-    if !name.contains('/') && sibling.is_file() { Ok(sibling) } else { on_path(name, language) }
+/// A build runs in another folder, so the entries of a search path are made absolute.
+fn build_variables(language: &Language) -> Result<BTreeMap<String, String>> {
+    let patterns = language.build_variables.iter().flatten();
+    let patterns: Vec<_> = patterns.flat_map(|pattern| glob::Pattern::new(pattern)).collect();
+    let mut variables = BTreeMap::new();
+    for (name, mut value) in env::vars_os().filter(|(_, value)| !value.is_empty()) {
+        let name = name.to_string_lossy().into_owned();
+        if patterns.iter().any(|pattern| pattern.matches(&name)) {
+            if name.ends_with("PATH") {
+                let here = env::current_dir()?;
+                value = env::join_paths(env::split_paths(&value).map(|entry| here.join(entry)))?;
+            }
+            variables.insert(name, utf8(value.as_ref())?);
+        }
+    }
+    Ok(variables)
+}
+
+/// The system would say of each of these that the script does not exist, or blame its code.
+fn check_script(path: &Path) -> Result<()> {
+    let mut start = Vec::new();
+    _ = std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    let start = String::from_utf8_lossy(&start);
+    let Some((line, _)) = start.split_once('\n') else { return Ok(()) };
+    let interpreter = line.strip_prefix("#!").and_then(|rest| rest.split_whitespace().next());
+    let (fault, cure) = match interpreter {
+        None if line.starts_with("\u{feff}#!") => {
+            ("follows a byte order mark".into(), "save it without one")
+        }
+        Some(_) if line.ends_with('\r') => ("ends in CRLF".into(), "save it with LF line ends"),
+        Some(name) if !Path::new(name).exists() => {
+            (format!("names {name}, which is not there"), "change that line")
+        }
+        _ => return Ok(()),
+    };
+    Err(BuildError::Unsupported {
+        reason: format!("the #! line of {} {fault}", path.display()),
+        cure: cure.into(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_is_known_under_its_usual_names() {
+        for (tool, family) in [
+            ("/bin/x86_64-linux-gnu-g++-12", "g++"),
+            ("clang++", "clang++"),
+            ("python3.12", "python"),
+            ("pypy3", "python"),
+            ("./my-cc", "my-cc"),
+        ] {
+            assert_eq!(tool_family(tool), family);
+        }
+    }
 }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::Deserialize;
+
+use super::ProgramTable;
 
 /// docs/languages.md describes each key and placeholder.
 #[derive(Clone, Debug, Default, Hash, Deserialize)]
@@ -13,17 +15,18 @@ use serde::Deserialize;
 pub struct Language {
     #[serde(skip)]
     pub name: String,
-    pub extensions: Vec<String>,
+    pub extensions: Option<Vec<String>>,
     pub shebang: Option<String>,
     pub build: Option<String>,
     pub debug_build: Option<String>,
-    pub retry: Vec<Retry>,
+    pub retry: Option<Vec<Retry>>,
     pub run: Option<String>,
     pub environment: BTreeMap<String, String>,
     pub reads: Vec<String>,
     pub locate: Option<String>,
-    pub located_by: Vec<String>,
-    pub build_variables: Vec<String>,
+    pub located_by: Option<Vec<String>>,
+    pub build_variables: Option<Vec<String>>,
+    pub self_contained: Option<bool>,
     pub reserved: Option<String>,
     pub template: Option<String>,
     pub starter: Option<String>,
@@ -39,60 +42,92 @@ pub struct Retry {
 }
 
 /// Later rows win when two claim an extension.
-pub struct Languages(Vec<Language>);
+#[derive(Hash)]
+pub struct Languages {
+    rows: Vec<Language>,
+    /// The absolute path of the folder at which paths in the rows start.
+    pub(super) root: PathBuf,
+    /// By each program's real path.
+    pub(super) programs: BTreeMap<PathBuf, ProgramTable>,
+}
+
+impl Language {
+    pub fn extensions(&self) -> &[String] {
+        self.extensions.as_deref().unwrap_or_default()
+    }
+}
 
 impl Languages {
     pub fn built_in() -> Languages {
         let table: IndexMap<String, Language> =
             toml::from_str(include_str!("languages.toml")).expect("the built-in table is valid");
         let named = table.into_iter().map(|(name, row)| Language { name, ..row });
-        Languages(named.collect())
+        Languages { rows: named.collect(), root: PathBuf::new(), programs: BTreeMap::new() }
     }
 
     /// Adds a language, or replaces the keys of a known one that `changes` sets.
     pub(super) fn change(&mut self, name: &str, changes: Language) -> Result<(), String> {
-        fn list<T>(new: Vec<T>, old: Vec<T>) -> Vec<T> {
-            if new.is_empty() { old } else { new }
-        }
-        let known = self.0.iter().position(|language| language.name == name);
-        let old = known.map(|index| self.0.remove(index)).unwrap_or_default();
+        let known = self.rows.iter().position(|language| language.name == name);
+        let old = known.map(|index| self.rows.remove(index)).unwrap_or_default();
         let language = Language {
             name: name.into(),
-            extensions: list(changes.extensions, old.extensions),
+            extensions: changes.extensions.or(old.extensions),
             shebang: changes.shebang.or(old.shebang),
+            // One that went with another `build` would make another program.
+            debug_build: changes
+                .debug_build
+                .or(old.debug_build.filter(|_| changes.build.is_none())),
             build: changes.build.or(old.build),
-            debug_build: changes.debug_build.or(old.debug_build),
-            retry: list(changes.retry, old.retry),
+            self_contained: changes.self_contained.or(old.self_contained),
+            retry: changes.retry.or(old.retry),
             run: changes.run.or(old.run),
             environment: old.environment.into_iter().chain(changes.environment).collect(),
             reads: [old.reads, changes.reads].concat(),
             locate: changes.locate.or(old.locate),
-            located_by: list(changes.located_by, old.located_by),
-            build_variables: list(changes.build_variables, old.build_variables),
+            located_by: changes.located_by.or(old.located_by),
+            build_variables: changes.build_variables.or(old.build_variables),
             reserved: changes.reserved.or(old.reserved),
             template: changes.template.or(old.template),
             starter: changes.starter.or(old.starter),
         };
-        if known.is_none() && (language.extensions.is_empty() || language.run.is_none()) {
+        if known.is_none() && (language.extensions().is_empty() || language.run.is_none()) {
             return Err(format!("the new language {name} needs `extensions` and `run`"));
         }
-        for command in [&language.build, &language.debug_build, &language.run].into_iter().flatten()
+        if let Some(dotted) = language.extensions().iter().find(|extension| extension.contains('.'))
+        {
+            return Err(format!("no file has the extension {dotted:?}: write it with no dot"));
+        }
+        for command in [&language.build, &language.debug_build, &language.run, &language.locate]
+            .into_iter()
+            .flatten()
         {
             if shlex::split(command).is_none_or(|words| words.is_empty()) {
                 return Err(format!("the command {command:?} is empty or has an unclosed quote"));
             }
         }
-        self.0.push(language);
+        self.rows.push(language);
         Ok(())
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn table_of_program(&self, real_path: &Path) -> ProgramTable {
+        self.programs.get(real_path).cloned().unwrap_or_default()
+    }
+
+    pub fn program_tables(&self) -> Vec<&ProgramTable> {
+        self.programs.values().collect()
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Language> {
-        self.0.iter()
+        self.rows.iter()
     }
 
     /// Changes when any row does.
     pub fn digest(&self) -> u64 {
-        BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.0)
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(self)
     }
 
     /// By its name, or by one of its extensions.
@@ -108,7 +143,7 @@ impl Languages {
             first_line.starts_with("#!") && wanted.is_some_and(|word| first_line.contains(word))
         });
         let with =
-            |wanted: &str| self.iter().rfind(|row| row.extensions.iter().any(|e| e == wanted));
+            |wanted: &str| self.iter().rfind(|row| row.extensions().iter().any(|e| e == wanted));
         // `.C` is C++, so letter case is ignored only when nothing matches exactly.
         by_shebang.or_else(|| with(extension)).or_else(|| with(&extension.to_lowercase()))
     }

@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 pub use self::diagnostic::Diagnostic;
 pub use self::language::{Language, Languages, Retry};
 pub use self::problem::{Job, Judging, JuryProgram, Problem, check_name};
-pub use self::schema::{Order, ProblemTable, Protocol};
+pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol};
 pub use self::values::{Paths, Written};
 use crate::{files, text};
 
@@ -95,6 +95,21 @@ impl Config {
         for (name, changes) in &self.file.languages {
             let changed = languages.change(name, changes.clone());
             changed.map_err(|reason| self.mistake(&["languages", name], reason))?;
+        }
+        languages.root = files::real_path(&self.root.join("."));
+        for (path, table) in &self.file.programs {
+            let place = ["programs", &path.to_string_lossy()];
+            if let Some(name) =
+                table.language.as_ref().filter(|name| languages.named(name).is_none())
+            {
+                bail!(self.mistake(&place, format!("unknown language {name:?}")));
+            }
+            if table.flags.as_ref().is_some_and(|flags| shlex::split(flags).is_none()) {
+                bail!(self.mistake(&place, "its flags have an unclosed quote".into()));
+            }
+            languages
+                .programs
+                .insert(self.existing(&place[..1], path)?.canonicalize()?, table.clone());
         }
         Ok(languages)
     }

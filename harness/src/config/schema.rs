@@ -20,6 +20,17 @@ pub struct File {
     pub problems: IndexMap<String, ProblemTable>,
     #[serde(skip_serializing)]
     pub languages: IndexMap<String, Language>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub programs: IndexMap<PathBuf, ProgramTable>,
+}
+
+/// `[programs.PATH]`: what a program's files do not say about how to build it.
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table like [programs.\"PATH\"]")]
+pub struct ProgramTable {
+    pub language: Option<String>,
+    pub entry: Option<String>,
+    pub flags: Option<String>,
 }
 
 /// Makes the tables from one list of keys, so that a new setting is one row in it.

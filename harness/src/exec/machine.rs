@@ -3,6 +3,7 @@
 use std::num::NonZero;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -43,16 +44,30 @@ pub fn signal_name(signal: i32) -> String {
 /// Differs after any change to a file: no program can set back the change time that it includes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileIdentity {
+    device: u64,
     inode: u64,
     size: u64,
+    modified: (i64, i64),
     changed: (i64, i64),
 }
 
 impl FileIdentity {
     pub fn of(path: &Path) -> Option<FileIdentity> {
         let file = fs::metadata(path).ok()?;
-        let changed = (file.ctime(), file.ctime_nsec());
-        Some(FileIdentity { inode: file.ino(), size: file.size(), changed })
+        let (modified, changed) =
+            ((file.mtime(), file.mtime_nsec()), (file.ctime(), file.ctime_nsec()));
+        Some(FileIdentity {
+            device: file.dev(),
+            inode: file.ino(),
+            size: file.size(),
+            modified,
+            changed,
+        })
+    }
+
+    pub fn is_older_than(&self, age: Duration) -> bool {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        self.changed.0 < now.saturating_sub(age).as_secs() as i64
     }
 
     pub fn changed_before(&self, other: &FileIdentity) -> bool {

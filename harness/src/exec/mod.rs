@@ -52,17 +52,11 @@ pub struct Command {
     pub words: Vec<String>,
     pub environment: BTreeMap<String, String>,
     /// What the sandbox lets it read, besides the system's libraries.
-    pub readable: Vec<Readable>,
+    pub readable: Vec<PathBuf>,
+    /// Taken off the paths in its stderr, so that they name its sources and not the copies.
+    pub copy_prefix: Option<String>,
     /// Set for a compiler, which runs in this folder and outside the sandbox.
     pub unconfined_in: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Readable {
-    /// A file, or everything in a folder.
-    Contents(PathBuf),
-    /// Only the names in a folder.
-    Listing(PathBuf),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -86,6 +80,8 @@ pub struct Invocation<'a> {
     pub arguments: Vec<String>,
     /// Files that the program may open, as added by [`Invocation::attach`].
     pub attachments: Vec<&'a Blob>,
+    /// Files to put in its scratch folder first: the name there, and the original.
+    pub files_in: &'a [(PathBuf, PathBuf)],
     /// A file in the scratch folder to bring back as [`Outcome::note`].
     pub note: Option<&'a str>,
     pub limits: Limits,
@@ -93,7 +89,14 @@ pub struct Invocation<'a> {
 
 impl<'a> Invocation<'a> {
     pub fn new(command: &'a Command, limits: Limits) -> Self {
-        Invocation { command, arguments: Vec::new(), attachments: Vec::new(), note: None, limits }
+        Invocation {
+            command,
+            arguments: Vec::new(),
+            attachments: Vec::new(),
+            files_in: &[],
+            note: None,
+            limits,
+        }
     }
 
     /// Passes `blob` as the next argument, by a path that only this program can open.

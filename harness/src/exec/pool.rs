@@ -44,6 +44,10 @@ impl Pool {
             .extend((0..count).flat_map(|_| self.order(self.sandbox.as_ref())));
     }
 
+    pub fn is_confining(&self) -> bool {
+        self.sandbox.is_some()
+    }
+
     pub fn cancel(&self) -> &Cancel {
         &self.cancel
     }
@@ -73,6 +77,11 @@ impl Pool {
         command.words.extend_from_slice(&invocation.arguments);
         let mut runner =
             self.lease(self.sandbox.as_ref().filter(|_| command.unconfined_in.is_none()))?;
+        for (name, original) in invocation.files_in {
+            let copy = runner.scratch.path().join(name);
+            fs_err::create_dir_all(crate::files::folder_of(&copy))?;
+            fs_err::copy(original, copy)?;
+        }
         runner.tether = core.map(|core| core.tether(Some(runner.pid)));
         let attachments = invocation.attachments.iter().map(AsFd::as_fd);
         let files: Vec<_> = [stdin, stdout].into_iter().chain(attachments).collect();
@@ -83,6 +92,9 @@ impl Pool {
     pub(super) fn finish(&self, mut runner: Runner, invocation: &Invocation) -> Result<Outcome> {
         let mut outcome: Outcome = receive(&runner.channel)?;
         self.cancel.check()?;
+        if let Some(prefix) = &invocation.command.copy_prefix {
+            outcome.stderr = outcome.stderr.replace(prefix, "");
+        }
         let scratch = &runner.scratch;
         ensure!(
             !((outcome.left_files || outcome.exit_code() != Some(0)) && scratch.disk_is_full()),

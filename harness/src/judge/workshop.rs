@@ -11,7 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::check::Juror;
 use crate::compile::{BuildError, Builder, Profile, Program, Source, Target};
-use crate::config::{Config, JuryProgram, Problem};
+use crate::config::{Config, Job, JuryProgram, Problem};
 use crate::exec::{self, Cancel, Pool, Sandbox};
 
 #[derive(Clone, Copy, Default)]
@@ -39,10 +39,12 @@ impl Workshop {
         let largest =
             problems.clone().map(|problem| problem.settings.memory_limit).max().unwrap_or_default();
         let jobs = options.jobs.unwrap_or_else(|| exec::jobs_that_fit(largest));
-        let sandbox = (!options.unconfined).then(|| sandbox_for(config, problems));
+        let sandbox = sandbox_for(config, problems);
+        let case_folders = sandbox.answers.clone();
+        let sandbox = (!options.unconfined).then_some(sandbox);
         let pool = Arc::new(Pool::new(sandbox, cancel)?);
         pool.warm_up(jobs.get().min(2));
-        let builder = Builder::new(config.languages()?, pool.clone())?;
+        let builder = Builder::new(config.languages()?, pool.clone(), case_folders)?;
         let threads = ThreadPoolBuilder::new().num_threads(jobs.get()).build()?;
         Ok(Workshop { pool, builder, threads, profile: options.profile })
     }
@@ -60,17 +62,32 @@ impl Workshop {
         &self.threads
     }
 
-    pub fn solution_target(&self, source: &Source, problem: &Problem) -> Target {
+    /// `company` are the other attempts that were given with it.
+    pub fn solution_target(
+        &self,
+        source: &Source,
+        problem: &Problem,
+        company: &[Source],
+    ) -> Target {
+        let listed = problem.programs_for(&[Job::Solution, Job::Reference]);
+        let rivals =
+            listed.chain(company.iter().filter_map(Source::path)).map(PathBuf::from).collect();
         Target {
             source: source.clone(),
             profile: self.profile,
             memory: problem.settings.memory_limit,
+            rivals,
         }
     }
 
     pub fn jury_target(path: &Path, problem: &Problem) -> Target {
         let memory = problem.jury_limits().memory;
-        Target { source: Source::Path(path.into()), profile: Profile::Optimised, memory }
+        Target {
+            source: Source::Path(path.into()),
+            profile: Profile::Optimised,
+            memory,
+            rivals: Vec::new(),
+        }
     }
 
     /// A jury program that does not build is an error, and never a verdict.

@@ -160,6 +160,12 @@ fn failures(problem: usize, series: usize, run: &Run) -> Markup {
     let shown = &failed[..failed.len().min(MOST_EVIDENCE)];
     let is_amiss = run.standing() != Standing::AsExpected;
     html! {
+        @if let Some(warnings) = &run.warnings {
+            details .failures {
+                summary { code { (phrases::program(run)) } ": the compiler's warnings" }
+                pre { (printable_lines(warnings)) }
+            }
+        }
         @if let Some(message) = &run.message {
             details .failures open[is_amiss] {
                 summary { (badge(run, run.verdict)) code { (phrases::program(run)) } }

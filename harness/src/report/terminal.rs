@@ -17,6 +17,7 @@ use crate::verdict::Verdict;
 const MOST_LISTED: usize = 50;
 const MOST_FAILURES_LISTED: usize = 10;
 const MOST_EXPLAINED: usize = 3;
+const MOST_WARNING_LINES: usize = 12;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -191,7 +192,22 @@ impl Terminal {
         if let Some(extremes) = phrases::extremes(run) {
             self.line(paint(DIM, format_args!("        {extremes}")));
         }
+        self.show_warnings(run);
         self.explain_failures(run);
+    }
+
+    fn show_warnings(&mut self, run: &Run) {
+        let Some(warnings) = &run.warnings else { return };
+        // `verify` builds other people's programs, by the dozen.
+        let most = match self.purpose {
+            _ if self.verbose => usize::MAX,
+            Purpose::Run => MOST_WARNING_LINES,
+            Purpose::Verify | Purpose::Bench => 0,
+        };
+        warnings.lines().take(most).for_each(|line| self.indented(line));
+        if warnings.lines().count() > most {
+            self.line(paint(DIM, "        --verbose shows all the compiler's warnings"));
+        }
     }
 
     fn explain_failures(&mut self, run: &Run) {

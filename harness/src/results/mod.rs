@@ -66,6 +66,9 @@ pub struct Run {
     /// Why no case could be run, such as what the compiler said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// What the compiler said of a build that succeeded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<String>,
     #[serde(rename = "time_limit_ms", with = "wire::milliseconds")]
     pub time_limit: Duration,
     #[serde(rename = "memory_limit_kib", with = "wire::kibibytes")]

@@ -73,13 +73,22 @@ pub struct Entry {
     pub source: Source,
     pub role: Role,
     pub expected: Option<Expectation>,
+    /// The attempts that the command line gave.
+    pub company: Vec<Source>,
     /// The command that repeats it.
     pub rerun: String,
 }
 
 impl Entry {
     pub fn new(suite: &Arc<Suite>, source: Source, role: Role) -> Entry {
-        Entry { suite: suite.clone(), source, role, expected: None, rerun: String::new() }
+        Entry {
+            suite: suite.clone(),
+            source,
+            role,
+            expected: None,
+            company: Vec::new(),
+            rerun: String::new(),
+        }
     }
 
     pub fn expecting(suite: &Arc<Suite>, path: &Path, role: Role, expected: Expectation) -> Entry {
@@ -97,7 +106,7 @@ impl Entry {
             Source::Path(path) if self.role != Role::Solution => {
                 Workshop::jury_target(path, &self.suite.problem)
             }
-            source => workshop.solution_target(source, &self.suite.problem),
+            source => workshop.solution_target(source, &self.suite.problem, &self.company),
         }
     }
 
@@ -112,6 +121,7 @@ impl Entry {
             verdict: Verdict::Unchecked,
             expected: self.expected.clone(),
             message: None,
+            warnings: None,
             time_limit: problem.limits().cpu,
             memory_limit: problem.settings.memory_limit,
             rerun: self.rerun.clone(),

@@ -40,6 +40,8 @@ pub fn prepare<'a>(
                 (run.verdict, run.message) = (verdict, Some(message));
             }
         });
+        let warnings = runner.iter().map(|runner| runner.program.warnings.clone());
+        run.warnings = warnings.into_iter().find(|warnings| !warnings.is_empty());
         (run, runner.ok())
     };
     plan.entries.iter().map(prepare).unzip()

@@ -31,14 +31,14 @@ pub fn stamp(part: Shard, plan: &Plan, workshop: &Workshop) -> ShardStamp {
     }
 
     let mut sources = Xxh3Default::new();
+    workshop.builder().hash_terms(&mut sources);
     for entry in &plan.entries {
         format!("{:?}", (entry.role, &entry.expected)).hash(&mut sources);
     }
     for target in plan.targets(workshop) {
-        let mut files = workshop.builder().sources_of(&target.source);
-        match &target.source {
-            Source::Path(path) => files.push(path.clone()),
-            Source::Command(line) => line.hash(&mut sources),
+        let files = workshop.builder().inputs_of(&target).files;
+        if let Source::Command(line) = &target.source {
+            line.hash(&mut sources);
         }
         let mut digests: Vec<u64> =
             files.iter().flat_map(fs::read).map(|code| xxh3_64(&code)).collect();

@@ -25,6 +25,10 @@ const DENIED: &[&str] = &[
     "ENOSYS",
 ];
 
+/// How runtimes say that a file or a module is not there.
+const MISSING: &[&str] =
+    &["No such file", "No module named", "Cannot find module", "ENOENT", "cannot load such file"];
+
 /// What marks the line that tells the most, in C++, the sanitizers, Java, Node.js and Python.
 const HEADLINES: &[&str] = &[
     "what():",
@@ -90,6 +94,9 @@ pub fn explain(outcome: &Outcome) -> Option<String> {
     }
     if outcome.sandboxed && mentions(outcome, DENIED) {
         reason += " (likely stopped by the sandbox; --no-sandbox lifts it)";
+    } else if outcome.sandboxed && mentions(outcome, MISSING) {
+        reason +=
+            " (the sandbox gives it no files but its own sources and what they import by name)";
     }
     Some(reason)
 }

@@ -44,7 +44,7 @@ pub fn start_problem(
     editor.check_unused(&problem.name)?;
     let (config, languages) = (&editor.config, editor.config.languages()?);
     let language = chosen_language(config, &languages, language)?;
-    let extension = &language.extensions[0];
+    let extension = &language.extensions()[0];
 
     let is_cargo_binary = extension == "rs" && config.root().join("solutions/Cargo.toml").is_file();
     let (folder, stem) = match is_cargo_binary {
@@ -84,7 +84,7 @@ pub fn chosen_language<'a>(
 }
 
 fn find_language<'a>(languages: &'a Languages, name: &str) -> Result<&'a Language> {
-    let has_files = |language: &&Language| !language.extensions.is_empty();
+    let has_files = |language: &&Language| !language.extensions().is_empty();
     languages.named(name).filter(has_files).with_context(|| {
         let known: Vec<&str> =
             languages.iter().filter(has_files).map(|language| language.name.as_str()).collect();
@@ -93,7 +93,7 @@ fn find_language<'a>(languages: &'a Languages, name: &str) -> Result<&'a Languag
 }
 
 fn template(config: &Config, language: &Language) -> Result<String> {
-    let beside = config.root().join(format!("template.{}", language.extensions[0]));
+    let beside = config.root().join(format!("template.{}", language.extensions()[0]));
     let own = language.template.as_ref().map(|path| config.root().join(path));
     match own.or(beside.exists().then_some(beside)) {
         Some(path) => text::read(&path),

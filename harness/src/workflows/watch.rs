@@ -201,12 +201,13 @@ impl Watch {
     pub fn learn(&mut self, workshop: &Workshop, plan: &Plan, report: &Report) -> Result<()> {
         for (entry, run) in plan.entries.iter().zip(&report.runs) {
             let problem = &entry.suite.problem;
-            let sources = problem
-                .programs_for(&[Job::Judging, Job::Reference])
-                .map(|path| Source::Path(path.into()))
-                .chain([entry.source.clone()]);
-            let read: Vec<PathBuf> =
-                sources.flat_map(|source| workshop.builder().sources_of(&source)).collect();
+            let targets = problem
+                .programs_for(&[Job::Judging])
+                .map(|path| Workshop::jury_target(path, problem));
+            let read: Vec<PathBuf> = targets
+                .chain([entry.target(workshop)])
+                .flat_map(|target| workshop.builder().inputs_of(&target).files)
+                .collect();
             self.follow(&problem.name, read.iter().map(PathBuf::as_path))?;
             let crash = run.cases.iter().find(|case| case.verdict == Verdict::RuntimeError);
             let complaint = run

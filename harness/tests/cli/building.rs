@@ -1,6 +1,6 @@
 //! Languages, and the cache of builds.
 
-use crate::folder::{Folder, Output, verdicts_in};
+use crate::folder::{Folder, Output, PACKAGE, verdicts_in};
 
 fn judge(folder: &Folder, solution: &str) -> String {
     folder.verdicts(&format!("run sum --time-limit 20s --solution {solution}"))
@@ -69,17 +69,13 @@ fn a_changed_header_module_flag_or_compiler_means_a_rebuild() {
     let use_compiler = |command: &str| {
         folder.write(
             "judge.toml",
-            format!("[problems.sum]\n[languages.c]\nbuild = '{command} -o {{binary}} {{source}}'"),
+            format!("[problems.sum]\n[languages.c]\nbuild = '{command} -MD -MF {{deps}} -o {{binary}} {{source}}'"),
         );
         judge(&folder, "a.c")
     };
     assert_eq!(use_compiler("gcc -DVALUE=3"), "AC WA");
     for (value, verdicts) in [(10, "WA AC"), (3, "AC WA")] {
-        // Written by another process: a file that a thread of ours is writing cannot be run.
-        let script = format!(
-            "printf '#!/bin/sh\\necho >> log; exec gcc -DVALUE={value} \"$@\"' > my-cc; chmod +x my-cc"
-        );
-        Output::of(folder.tool("sh").args(["-c", &script]), "").expect(0, &[]);
+        folder.script("my-cc", &format!("#!/bin/sh\necho >> log; exec gcc -DVALUE={value} \"$@\""));
         assert_eq!([use_compiler("./my-cc"), judge(&folder, "a.c")], [verdicts; 2]);
     }
     assert_eq!(folder.read("log"), "\n\n", "what has not changed is not built again");
@@ -145,4 +141,84 @@ fn a_command_runs_what_is_already_built() {
     folder.write("a.py", "print(sum(map(int, input().split())))");
     assert_eq!(folder.verdicts("--command ./built --command 'python3 a.py'"), "AC AC; AC AC");
     folder.harness("--command ./absent").expect(2, &["./absent does not exist"]);
+}
+
+#[test]
+fn a_debug_build_is_of_the_same_program() {
+    let folder = Folder::with_sum("[languages.cpp]\nbuild = 'g++ -DTHREE=3 -o {binary} {source}'");
+    folder
+        .write("a.c", "int puts(const char *); int main(void) { if (ONLINE_JUDGE) puts(\"3\"); }");
+    folder.write("a.cpp", "#include <cstdio>\nint main() { printf(\"%d\", THREE); }");
+    let rust = "#[cfg(ONLINE_JUDGE)] fn main() { print!(\"3\"); }";
+    folder.write("a.rs", rust).write("p/src/main.rs", rust).write("p/Cargo.toml", PACKAGE);
+    let all = "--solution a.c --solution a.cpp --solution a.rs --solution p/src/main.rs";
+    assert_eq!(folder.verdicts(&format!("--debug --case 1 {all}")), "AC; AC; AC; AC");
+
+    folder.write(
+        "judge.toml",
+        "[problems.sum]\n[languages.c]\nbuild = 'env gcc -o {binary} {source}'",
+    );
+    folder
+        .harness("--debug --solution sum.c")
+        .expect(2, &["set `debug-build` under [languages.c]"]);
+}
+
+#[test]
+fn warnings_are_shown_whether_or_not_the_build_is_fresh() {
+    let folder = Folder::with_sum("");
+    folder.write("sum.c", format!("#warning mind the gap\n{}", folder.read("sum.c")));
+    for _ in 0..2 {
+        folder.harness("--html a.html").expect(0, &["sum.c:1:2: warning: #warning mind the gap"]);
+    }
+    assert!(folder.read("a.html").contains("mind the gap"));
+}
+
+#[test]
+fn an_older_or_foreign_compiler_gets_what_it_can_take() {
+    let folder = Folder::with_sum("");
+    let real = Output::of(folder.tool("sh").args(["-c", "command -v g++"]), "").stdout;
+    let old = format!(
+        "#!/bin/sh\ncase \"$*\" in\n\
+         *gnu++23*) echo \"unrecognized option '-std=gnu++23'\" >&2; exit 1;;\n\
+         *-M*) ;;\n\
+         *-static*) echo 'ld: kann -lc nicht finden' >&2; exit 1;;\n\
+         esac\nexec {} \"$@\"",
+        real.trim()
+    );
+    let code = "#include <bit>\n#include <cstdio>\n#include <thread>\n\
+                int main() { std::thread([] { printf(\"%d\", std::popcount(7u)); }).join(); }";
+    folder.script("bin/g++", &old).write("a.cpp", code);
+    let run = "PATH=$PWD/bin:$PATH; harness --case 1 --solution a.cpp";
+    folder.shell(run).expect(0, &[]);
+    folder.write("judge.toml", "[problems.sum]\n[languages.cpp]\nretry = []");
+    folder.shell(run).expect(1, &["CE", "unrecognized option"]);
+}
+
+#[test]
+fn a_row_that_cannot_work_is_an_error() {
+    for (row, reason) in [("locate = ''", "is empty"), ("extensions = ['.c']", "with no dot")] {
+        Folder::with_sum(&format!("[languages.c]\n{row}"))
+            .harness("")
+            .expect(2, &["judge.toml:3", reason]);
+    }
+}
+
+#[test]
+fn python_prints_integers_of_any_length() {
+    let folder = Folder::new();
+    folder.write("a.py", "print(10 ** 5000)").case("t/1", "", format!("1{}", "0".repeat(5000)));
+    assert_eq!(folder.verdicts("--cases t --solution a.py"), "AC");
+}
+
+#[test]
+fn a_script_that_cannot_start_is_not_said_to_be_missing() {
+    let folder = Folder::with_sum("");
+    for (start, reason) in [
+        ("#!/bin/sh\r\n", "ends in CRLF"),
+        ("#!/usr/bin/env python3\r\n", "ends in CRLF"),
+        ("\u{feff}#!/bin/sh\n", "byte order mark"),
+        ("#!/no/such/shell\n", "names /no/such/shell"),
+    ] {
+        folder.script("a", start).harness("--command ./a").expect(2, &["FAIL", reason]);
+    }
 }

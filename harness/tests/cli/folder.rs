@@ -15,6 +15,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_harness");
+pub const PACKAGE: &str = "[package]\nname = 'p'\nedition = '2021'\n[workspace]\n";
 const NOBODY: u32 = 65534;
 /// Only a test that is failing waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -80,6 +81,28 @@ impl Folder {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
         self
+    }
+
+    /// Written by another process: a file that a thread of ours is writing cannot be run.
+    pub fn script(&self, name: &str, text: &str) -> &Folder {
+        self.write(name, "");
+        let mut writer = self.tool("sh");
+        writer.args(["-c", "rm \"$0\" && cat > \"$0\" && chmod +x \"$0\"", name]);
+        Output::of(&mut writer, text).expect(0, &[]);
+        self
+    }
+
+    pub fn link(&self, name: &str, target: impl AsRef<Path>) -> &Folder {
+        _ = fs::remove_file(self.path(name));
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+        self
+    }
+
+    /// Runs a shell's command line, in which `harness` is the binary.
+    pub fn shell(&self, line: &str) -> Output {
+        let line = format!("harness() {{ \"$0\" \"$@\"; }}; {line}");
+        Output::of(self.tool("sh").args(["-c", &line, BINARY]), "")
     }
 
     pub fn read(&self, name: &str) -> String {

@@ -14,5 +14,7 @@ mod reports;
 mod repository;
 mod running;
 mod sandbox;
+mod sources;
+mod staleness;
 mod stress;
 mod watching;

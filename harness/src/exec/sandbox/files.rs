@@ -13,7 +13,6 @@ use landlock::{
 use rustix::fs::{FileType, Mode, OFlags};
 
 use super::Sandbox;
-use crate::exec::Readable;
 
 /// The rights that are denied unless a rule grants them. Later ones cover only sockets and devices,
 /// which the system call filter already denies.
@@ -46,7 +45,7 @@ struct Grant {
 pub struct FileRules {
     answers: Vec<PathBuf>,
     always: Vec<Grant>,
-    remembered: HashMap<Readable, Vec<Grant>>,
+    remembered: HashMap<PathBuf, Vec<Grant>>,
 }
 
 impl FileRules {
@@ -63,7 +62,7 @@ impl FileRules {
         Ok(FileRules { answers, always, remembered: HashMap::new() })
     }
 
-    pub fn ruleset(&mut self, readable: &[Readable], given: &[OwnedFd]) -> Result<Option<OwnedFd>> {
+    pub fn ruleset(&mut self, readable: &[PathBuf], given: &[OwnedFd]) -> Result<Option<OwnedFd>> {
         if self.remembered.len() > MOST_REMEMBERED {
             self.remembered.clear();
         }
@@ -90,15 +89,10 @@ impl FileRules {
         Ok(ruleset.into())
     }
 
-    fn grants_for(&self, wanted: &Readable) -> Vec<Grant> {
+    fn grants_for(&self, wanted: &Path) -> Vec<Grant> {
         let mut grants = Vec::new();
-        match wanted {
-            Readable::Listing(folder) => grants.extend(grant(folder, AccessFs::ReadDir.into())),
-            Readable::Contents(path) => {
-                if let Ok(path) = path.canonicalize() {
-                    grant_around(&path, &self.answers, &mut grants);
-                }
-            }
+        if let Ok(path) = wanted.canonicalize() {
+            grant_around(&path, &self.answers, &mut grants);
         }
         grants
     }

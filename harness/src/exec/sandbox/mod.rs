@@ -12,7 +12,6 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 use serde::{Deserialize, Serialize};
 
 use self::files::FileRules;
-use super::Readable;
 
 /// The folders to keep from programs, by their real paths, even if they lie inside a readable one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -55,7 +54,7 @@ impl Confinement {
     }
 
     /// The Landlock ruleset for one run, unless the kernel has no Landlock.
-    pub fn ruleset(&mut self, readable: &[Readable], given: &[OwnedFd]) -> Result<Option<OwnedFd>> {
+    pub fn ruleset(&mut self, readable: &[PathBuf], given: &[OwnedFd]) -> Result<Option<OwnedFd>> {
         self.files.ruleset(readable, given)
     }
 }

@@ -127,7 +127,7 @@ fn drop_unsupported(workshop: &Workshop, package: &Package, entry: &mut Addition
         package.locate(path)?;
         match workshop.builder().check_support(&package.root().join(path)) {
             Ok(()) => Ok(None),
-            Err(BuildError::Unsupported(reason)) => {
+            Err(BuildError::Unsupported { reason, .. }) => {
                 Ok(Some(reason.replace(&format!("{}", package.root().join(path).display()), "it")))
             }
             Err(other) => bail!("{other}"),
@@ -140,8 +140,8 @@ fn drop_unsupported(workshop: &Workshop, package: &Package, entry: &mut Addition
     }
     entry.table.change_paths(|path| {
         let Some(reason) = obstacle(&path)? else { return Ok(Some(path)) };
-        let cause = reason.split(": ").next().unwrap_or_default();
-        entry.notes.push(format!("left out {}: {cause}", path.display()));
+
+        entry.notes.push(format!("left out {}: {reason}", path.display()));
         Ok(None)
     })
 }

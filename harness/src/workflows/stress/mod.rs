@@ -126,7 +126,7 @@ impl<'a> Stress<'a> {
             !problem.references.is_empty() || !problem.judging.needs_answers(),
             "there is no reference: set `references` in judge.toml, or give --reference FILE"
         );
-        let target = workshop.solution_target(source, problem);
+        let target = workshop.solution_target(source, problem, &[]);
         let targets = vec![target.clone(), Workshop::jury_target(generator, problem)];
         let judge = Judge::with_whole_jury(workshop, problem, targets)?;
         let attempt = match workshop.builder().build(&target) {

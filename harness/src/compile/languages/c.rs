@@ -1,0 +1,142 @@
+//! C and C++, by GCC or clang. A second run of the compiler, beside the build, lists the headers
+//! and the folders that it searches for them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs, thread};
+
+use super::{Build, makefile, names_below};
+use crate::compile::{Profile, Result};
+use crate::exec::Command;
+
+const DEBUG_FLAGS: &str =
+    "-O1 -g -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all";
+
+pub fn build(build: &mut Build) -> Result<()> {
+    let Some(mut command) = build.command(Some(DEBUG_FLAGS))? else { return Ok(()) };
+    if build.profile == Profile::Debug && build.sources.language.debug_build.is_none() {
+        // The sanitizers cannot be linked so.
+        command.words.retain(|word| word != "-static");
+    }
+    let (builder, folder) = (build.builder, build.working_folder());
+    let retries = build.sources.language.retry.as_deref().unwrap_or_default();
+    let run = |command| builder.run_compiler(command, retries, &folder);
+    let (listing, compiled) = thread::scope(|scope| {
+        let listing = scope.spawn(|| run(listing_command(&command)));
+        let compiled = run(command.clone());
+        (listing.join().expect("the listing does not panic"), compiled)
+    });
+
+    let listing = listing?;
+    let files = makefile::prerequisites(&listing.stdout, &folder);
+    let searched = searched_folders(&listing.said).map(|path| folder.join(path)).collect();
+    consult_headers(build, &files, searched);
+    consult_libraries(build, &command, &listing.said);
+    build.uses.is_complete = listing.succeeded && listing.said.contains("End of search list.");
+    build.uses.files.extend(files);
+    build.conclude(compiled?)
+}
+
+fn listing_command(build: &Command) -> Command {
+    let (mut words, mut kept) = (build.words.iter(), Vec::new());
+    while let Some(word) = words.next() {
+        if ["-o", "-MF", "-MT", "-MQ"].contains(&word.as_str()) {
+            words.next();
+        } else if !word.starts_with("-o") && !word.starts_with("-M") {
+            kept.push(word.clone());
+        }
+    }
+    kept.extend(["-M", "-MG", "-v", "-w"].map(String::from));
+    Command { words: kept, ..build.clone() }
+}
+
+/// From what `-v` prints, with those that do not exist yet.
+fn searched_folders(said: &str) -> impl Iterator<Item = &str> {
+    let lists = said.split("search starts here:\n").skip(1);
+    let present = lists.flat_map(|list| list.lines().map_while(|line| line.strip_prefix(' ')));
+    let absent =
+        said.lines().filter_map(|line| line.strip_prefix("ignoring nonexistent directory "));
+    present.chain(absent.map(|quoted| quoted.trim_matches('"')))
+}
+
+/// A header could come from any searched folder, so each of its names is consulted in all of them.
+fn consult_headers(build: &mut Build, files: &[PathBuf], mut searched: Vec<PathBuf>) {
+    let mut names = BTreeSet::new();
+    for file in files.iter().collect::<BTreeSet<_>>() {
+        let code = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+        let is_own = !build.toolchain.is_installed(file);
+        for include in includes(&code) {
+            let (Include::Quoted(name) | Include::Bracketed(name)) = include else {
+                searched.extend(file.parent().filter(|_| is_own).map(PathBuf::from));
+                continue;
+            };
+            // GCC takes a precompiled header in place of one that the user names.
+            let forms = [Some(name.into()), is_own.then(|| format!("{name}.gch"))];
+            for form in forms.into_iter().flatten().map(PathBuf::from) {
+                if let (Include::Quoted(_), Some(folder)) = (include, file.parent()) {
+                    build.uses.consulted.insert(folder.join(&form));
+                }
+                names.insert(form);
+            }
+        }
+    }
+    searched.sort();
+    searched.dedup();
+    names.extend(names_below(&searched, files));
+    build.consult_each(&searched, &Vec::from_iter(names));
+}
+
+fn consult_libraries(build: &mut Build, command: &Command, said: &str) {
+    let printed = said.lines().find_map(|line| line.strip_prefix("LIBRARY_PATH="));
+    let lists =
+        printed.into_iter().chain(command.environment.get("LIBRARY_PATH").map(String::as_str));
+    let folders = lists.flat_map(env::split_paths).chain(build.named_folders());
+    let folders: BTreeSet<PathBuf> = folders.flat_map(|folder| folder.canonicalize()).collect();
+    let libraries = command.words.iter().filter_map(|word| word.strip_prefix("-l"));
+    let names = libraries
+        .flat_map(|name| ["a", "so"].map(|kind| Path::new(&format!("lib{name}.{kind}")).into()));
+    build.consult_each(&Vec::from_iter(folders), &Vec::from_iter(names));
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Include<'a> {
+    Quoted(&'a str),
+    Bracketed(&'a str),
+    /// Its name is a macro.
+    Computed,
+}
+
+/// Each `#include` and `__has_include`, whether or not the preprocessor reaches it.
+fn includes(code: &str) -> impl Iterator<Item = Include<'_>> {
+    code.match_indices("include").filter_map(|(start, word)| {
+        let before = code[..start].trim_end_matches([' ', '\t']);
+        let after = code[start + word.len()..].trim_start_matches("_next");
+        let after = after.lines().next()?.trim_start_matches([' ', '\t', '(']);
+        let within = |open, close| Some(after.strip_prefix(open)?.split_once(close)?.0);
+        let named =
+            within('"', '"').map(Include::Quoted).or(within('<', '>').map(Include::Bracketed));
+        (before.ends_with('#') || before.ends_with("__has_"))
+            .then(|| named.unwrap_or(Include::Computed))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Include::*;
+    use super::*;
+
+    #[test]
+    fn every_form_of_include_is_found() {
+        let code = "#include<a.h>\r\n # include_next \"b c.h\"\n#if __has_include( <d/e> )\n\
+                    #include NAME\n// include \"no.h\"\n";
+        let expected = [Bracketed("a.h"), Quoted("b c.h"), Bracketed("d/e"), Computed];
+        assert_eq!(includes(code).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn the_search_list_has_the_folders_that_are_absent() {
+        let said = " cc1 -E\nignoring nonexistent directory \"/x\"\n#include \"...\" search starts here:\n \
+                    q\n#include <...> search starts here:\n /a b\nEnd of search list.\n more";
+        assert_eq!(searched_folders(said).collect::<Vec<_>>(), ["q", "/a b", "/x"]);
+    }
+}

@@ -1,0 +1,227 @@
+//! Builds a program, and finds out by its language's own means which files make it.
+
+mod c;
+mod cargo;
+mod java;
+mod javascript;
+mod makefile;
+mod python;
+mod rust;
+mod tokens;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::command::{Placeholders, named_paths};
+use super::mirror::Mirror;
+use super::sources::Sources;
+use super::tool::ToolOutput;
+use super::toolchain::{Toolchain, tool_family, tool_of};
+use super::uses::Uses;
+use super::{BuildError, Builder, Profile, Result};
+use crate::config::Language;
+use crate::exec::Command;
+
+/// Goes by the tools that a language's commands start, so it holds for a user's own row too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    C,
+    Rust,
+    Java,
+    Python,
+    JavaScript,
+    Other,
+}
+
+impl Family {
+    pub fn of(language: &Language, profile: Profile) -> Family {
+        let family = |line: Option<&str>| line.and_then(tool_of).map(|tool| tool_family(&tool));
+        let build = language.build_command(profile);
+        let (compiler, runner) = (family(build), family(language.run.as_deref()));
+        let is_run_by = |tool| {
+            language.is_script() && [&compiler, &runner].contains(&&Some(String::from(tool)))
+        };
+        match compiler.as_deref() {
+            Some("gcc" | "g++" | "cc" | "c++" | "clang" | "clang++") => Family::C,
+            Some("rustc") => Family::Rust,
+            Some("javac") => Family::Java,
+            _ if build.is_some_and(|line| line.contains("{class-source}")) => Family::Java,
+            _ if is_run_by("python") => Family::Python,
+            _ if is_run_by("node") => Family::JavaScript,
+            _ => Family::Other,
+        }
+    }
+}
+
+/// What a build leaves in the cache, besides its files.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Artifact {
+    pub warnings: String,
+    /// The class that Java starts.
+    pub class: String,
+    /// Another name for the copy of a script's main file.
+    pub main_copy: Option<PathBuf>,
+    /// Modules that a script names by an absolute path, which no copy can stand in for.
+    pub read_in_place: Vec<PathBuf>,
+    /// Variables that list the folders in which a script's modules are.
+    pub search_paths: BTreeMap<String, Vec<PathBuf>>,
+}
+
+/// One build, under way.
+pub struct Build<'a> {
+    pub builder: &'a Builder,
+    pub sources: &'a Sources<'a>,
+    pub toolchain: &'a Toolchain,
+    pub profile: Profile,
+    /// Other solutions, by their real paths.
+    pub rivals: &'a [PathBuf],
+    /// The folder that it goes into.
+    pub output: &'a Path,
+    pub uses: &'a mut Uses,
+    pub values: Placeholders,
+    pub artifact: Artifact,
+}
+
+impl Build<'_> {
+    pub fn run(mut self) -> Result<Artifact> {
+        let Sources { language, main, members, .. } = self.sources;
+        self.uses.files.extend(members.iter().chain([main]).cloned());
+        match Family::of(language, self.profile) {
+            Family::C => c::build(&mut self),
+            Family::Rust => rust::build(&mut self),
+            Family::Java => java::build(&mut self),
+            Family::Python => python::build(&mut self),
+            Family::JavaScript => javascript::build(&mut self),
+            Family::Other => self.build_in_another_language(),
+        }?;
+        if language.is_script() {
+            let (mirror, main_copy) =
+                (Mirror::in_build(self.output), self.artifact.main_copy.as_ref());
+            self.toolchain.shared.iter().try_for_each(|path| mirror.link(path))?;
+            for file in self.uses.files.iter().filter(|file| file.is_file()) {
+                mirror.copy(file, main_copy.filter(|_| file == main).unwrap_or(file))?;
+            }
+        }
+        Ok(self.artifact)
+    }
+
+    /// Only the compiler can say what it read, in the file `{deps}`.
+    fn build_in_another_language(&mut self) -> Result<()> {
+        let Some(command) = self.command(None)? else {
+            self.uses.is_complete = true;
+            return Ok(());
+        };
+        self.compile(command)?;
+        let (folder, listed) = (self.working_folder(), self.listed_files());
+        // One list may have replaced another.
+        let is_whole = self.sources.units.iter().all(|unit| listed.contains(unit));
+        self.uses.is_complete = is_whole || self.sources.language.self_contained == Some(true);
+        // Where the compiler looks is not known, so any of these folders may come before another.
+        let places = listed.iter().flat_map(|file| file.parent()).chain([&*folder]);
+        let mut places: Vec<PathBuf> =
+            places.map(PathBuf::from).chain(self.named_folders()).collect();
+        places.sort();
+        places.dedup();
+        let names = names_below(&places, &listed);
+        self.consult_each(&places, &names);
+        self.uses.files.extend(listed);
+        Ok(())
+    }
+
+    fn words(&self) -> Vec<String> {
+        let line = self.sources.language.build_command(self.profile);
+        let mut words = line.map(|line| self.values.expand(line)).unwrap_or_default();
+        words.extend(self.sources.table.flags.iter().flat_map(|flags| self.values.expand(flags)));
+        words
+    }
+
+    /// The folder of judge.toml, if the command has a path that starts there. Otherwise the
+    /// source's, from which some tools look for their project file.
+    fn working_folder(&self) -> PathBuf {
+        let (words, root) = (self.words(), self.builder.languages.root());
+        let starts_at_root =
+            named_paths(&words, root).iter().any(|(_, path)| Path::new(path).is_relative());
+        if starts_at_root { root.into() } else { self.sources.folder.clone() }
+    }
+
+    fn named(&self) -> Vec<PathBuf> {
+        let (words, folder) = (self.words(), self.working_folder());
+        let paths = named_paths(&words, &folder).into_iter().map(|(_, path)| folder.join(path));
+        paths.filter(|path| !path.starts_with(self.output)).collect()
+    }
+
+    fn named_folders(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        self.named().into_iter().filter(|path| path.is_dir())
+    }
+
+    /// The build command, if there is one. `debug_flags` make a debug build of the usual one.
+    fn command(&mut self, debug_flags: Option<&str>) -> Result<Option<Command>> {
+        let language = self.sources.language;
+        if language.build_command(self.profile).is_none() {
+            return Ok(None);
+        }
+        let mut words = self.words();
+        if self.profile == Profile::Debug && language.debug_build.is_none() {
+            match debug_flags {
+                Some(flags) => words.extend(flags.split_whitespace().map(String::from)),
+                None if Family::of(language, self.profile) != Family::Other => {}
+                None => return Err(no_debug_build(language)),
+            }
+        }
+        self.uses.consulted.extend(self.named().into_iter().filter(|path| path.is_file()));
+        self.toolchain.build_command(words).map(Some)
+    }
+
+    fn compile(&mut self, command: Command) -> Result<()> {
+        let retries = self.sources.language.retry.as_deref().unwrap_or_default();
+        let output = self.builder.run_compiler(command, retries, &self.working_folder())?;
+        self.conclude(output)
+    }
+
+    fn conclude(&mut self, ToolOutput { succeeded, said, .. }: ToolOutput) -> Result<()> {
+        if !succeeded {
+            return Err(BuildError::Rejected(said));
+        }
+        self.artifact.warnings = said;
+        Ok(())
+    }
+
+    fn list_path(&self) -> PathBuf {
+        self.output.join("program.d")
+    }
+
+    /// What the compiler wrote to `{deps}`.
+    fn listed_files(&self) -> Vec<PathBuf> {
+        let rules = fs_err::read_to_string(self.list_path()).unwrap_or_default();
+        makefile::prerequisites(&rules, &self.working_folder())
+    }
+
+    fn consult_each(&mut self, folders: &[PathBuf], names: &[PathBuf]) {
+        let paths = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        self.uses.consulted.extend(paths);
+    }
+}
+
+/// Each path by which one of `files` could have been found in one of `folders`.
+fn names_below(folders: &[PathBuf], files: &[PathBuf]) -> Vec<PathBuf> {
+    let names =
+        files.iter().flat_map(|file| folders.iter().flat_map(|folder| file.strip_prefix(folder)));
+    names.map(PathBuf::from).collect()
+}
+
+fn no_debug_build(language: &Language) -> BuildError {
+    BuildError::Unsupported {
+        reason: format!("there is no way to build {} with --debug", language.name),
+        cure: format!("set `debug-build` under [languages.{}]", language.name),
+    }
+}
+
+fn code_in(file: &Path) -> String {
+    let mut code = Vec::new();
+    // The compiler will say what is wrong with a file that cannot be read.
+    _ = fs_err::File::open(file)
+        .and_then(|file| std::io::copy(&mut crate::text::decoded(file), &mut code));
+    String::from_utf8_lossy(&code).into_owned()
+}

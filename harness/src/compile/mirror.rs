@@ -1,0 +1,57 @@
+//! A copy of a script's files, laid out as they are on disk, with nothing else beside them.
+//!
+//! A script runs from there. It cannot list the user's folders or pick up a neighbour by accident,
+//! with or without a sandbox, and a save during the run does not reach it.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::Result;
+use crate::files;
+
+pub struct Mirror(PathBuf);
+
+impl Mirror {
+    pub fn in_build(folder: &Path) -> Mirror {
+        Mirror(folder.join("files"))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    /// Where the copy of an absolute path is.
+    pub fn path_of(&self, path: &Path) -> PathBuf {
+        let mut inside = PathBuf::new();
+        for part in path.components() {
+            match part {
+                Component::Normal(name) => inside.push(name),
+                Component::ParentDir => _ = inside.pop(),
+                _ => {}
+            }
+        }
+        self.0.join(inside)
+    }
+
+    /// For a path that any program in the language may read.
+    pub fn link(&self, path: &Path) -> Result<()> {
+        self.place(path, |link| std::os::unix::fs::symlink(path, link))
+    }
+
+    /// Puts a copy of `original` in the place of `path`.
+    pub fn copy(&self, original: &Path, path: &Path) -> Result<()> {
+        self.place(path, |copy| fs_err::copy(original, copy).map(drop))
+    }
+
+    fn place(&self, path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+        let place = self.path_of(path);
+        // Inside a linked folder are the originals, which must not be written to.
+        if !place.ancestors().take_while(|above| *above != self.0).any(Path::is_symlink)
+            && !place.exists()
+        {
+            fs_err::create_dir_all(files::folder_of(&place))?;
+            make(&place)?;
+        }
+        Ok(())
+    }
+}

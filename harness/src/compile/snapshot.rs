@@ -1,0 +1,107 @@
+//! The state of some files, present or absent, from which to tell later whether any has changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::exec::FileIdentity;
+
+/// The coarsest clock that a file system has, which is FAT's.
+const LONGEST_TICK: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// A link to nowhere has no identity.
+    files: Vec<(PathBuf, Option<FileIdentity>)>,
+    gaps: Vec<Gap>,
+}
+
+/// Names that a folder lacks. A C++ build has thousands, and one look at the folder covers them.
+#[derive(Clone, Serialize, Deserialize)]
+struct Gap {
+    folder: PathBuf,
+    /// Absent while another change could still leave it the same.
+    identity: Option<FileIdentity>,
+    /// With a slash after each.
+    names: String,
+}
+
+fn settled_identity(folder: &Path) -> Option<FileIdentity> {
+    FileIdentity::of(folder).filter(|folder| folder.is_older_than(LONGEST_TICK))
+}
+
+fn is_there(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+impl Snapshot {
+    /// The paths must be absolute.
+    pub fn take<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Snapshot {
+        let (mut files, mut gaps) = (BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
+        for path in paths {
+            let Some(found) = path.ancestors().find(|above| is_there(above)) else { continue };
+            let missing = path.components().nth(found.components().count());
+            match missing.filter(|_| gaps.contains_key(found) || found.is_dir()) {
+                Some(name) => _ = gaps.entry(found).or_default().insert(name.as_os_str()),
+                None => _ = files.insert(found.to_owned(), FileIdentity::of(found)),
+            }
+        }
+        let gaps = gaps.into_iter().map(|(folder, names)| Gap {
+            folder: folder.into(),
+            identity: settled_identity(folder),
+            names: names.iter().map(|name| format!("{}/", name.display())).collect(),
+        });
+        Snapshot { files: files.into_iter().collect(), gaps: gaps.collect() }
+    }
+
+    /// The paths that have changed, appeared or gone since the last look.
+    pub fn changes(&mut self) -> Vec<PathBuf> {
+        for Gap { folder, identity, names } in &mut self.gaps {
+            let now = settled_identity(folder);
+            if now.is_none() || now != *identity {
+                let (new, absent): (Vec<_>, Vec<_>) =
+                    names.split_terminator('/').partition(|name| is_there(&folder.join(name)));
+                self.files.extend(new.iter().map(|name| (folder.join(name), None)));
+                (*identity, *names) = (now, absent.iter().map(|name| format!("{name}/")).collect());
+            }
+        }
+        let mut changed = Vec::new();
+        for (path, identity) in &mut self.files {
+            let before = std::mem::replace(identity, FileIdentity::of(path));
+            changed.extend((before != *identity).then(|| path.clone()));
+        }
+        changed
+    }
+
+    /// Whether every file was last changed before `moment` was.
+    pub fn predates(&self, moment: &FileIdentity) -> bool {
+        self.files.iter().flat_map(|(_, identity)| identity).all(|file| file.changed_before(moment))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn each_change_is_reported_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name);
+        fs::write(path("kept"), "").unwrap();
+        fs::write(path("edited"), "").unwrap();
+        let mut snapshot = Snapshot::take(&["kept", "edited", "new", "deep/new"].map(path));
+        fs::write(path("unrelated"), "").unwrap();
+        assert_eq!(snapshot.changes(), [] as [PathBuf; 0]);
+
+        fs::write(path("edited"), "longer").unwrap();
+        fs::write(path("new"), "").unwrap();
+        fs::create_dir(path("deep")).unwrap();
+        assert_eq!(snapshot.changes(), ["edited", "deep", "new"].map(path));
+        fs::remove_file(path("new")).unwrap();
+        assert_eq!(snapshot.changes(), [path("new")]);
+    }
+}

@@ -1,0 +1,89 @@
+//! Runs compilers and other trusted tools, outside the sandbox.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::anyhow;
+
+use super::{Builder, Result};
+use crate::config::Retry;
+use crate::exec::{Blob, Command, Invocation, Limits};
+use crate::units::ByteSize;
+use crate::{text, verdict};
+
+/// Room for a cargo package's dependencies, and an end to `#include "/dev/zero"`.
+const LIMITS: Limits = Limits {
+    cpu: Duration::from_mins(20),
+    idle: Duration::from_mins(5),
+    memory: ByteSize::gib(8),
+    stack: ByteSize::mib(64),
+    output: ByteSize::gib(4),
+    tasks: 4096,
+};
+
+/// How a tool ended, when that was its own decision.
+pub struct ToolOutput {
+    pub succeeded: bool,
+    pub stdout: String,
+    /// Its errors, or its warnings.
+    pub said: String,
+}
+
+impl Builder {
+    /// Tries again with other words while one of `retries` applies.
+    pub(super) fn run_compiler(
+        &self,
+        mut command: Command,
+        retries: &[Retry],
+        folder: &Path,
+    ) -> Result<ToolOutput> {
+        let mut failures = Vec::new();
+        for retries_left in (0..=retries.len()).rev() {
+            let output = self.run_tool(command.clone(), folder)?;
+            if output.succeeded {
+                return Ok(output);
+            }
+            let retry = retries.iter().filter(|_| retries_left > 0).find_map(|retry| {
+                let word = command.words.iter().position(|word| *word == retry.replace)?;
+                output.said.contains(&retry.when).then_some((word, retry))
+            });
+            // A retry for a named cause deals with that failure.
+            if retry.is_none_or(|(_, retry)| retry.when.is_empty()) {
+                failures.push(output);
+            }
+            let Some((word, retry)) = retry else { break };
+            command.words.splice(word..=word, retry.with.split_whitespace().map(String::from));
+        }
+        // The settings that the source was written for draw the fewest complaints.
+        Ok(failures
+            .into_iter()
+            .min_by_key(|output| output.said.len())
+            .expect("the last try is kept"))
+    }
+
+    pub(super) fn run_tool(&self, mut command: Command, folder: &Path) -> Result<ToolOutput> {
+        command.unconfined_in = Some(folder.into());
+        // What a tool says is matched against English words.
+        command.environment.insert("LANGUAGE".into(), "C".into());
+        let (outcome, stdout) =
+            self.pool.run(&Invocation::new(&command, LIMITS), &Blob::from_bytes(b"")?)?;
+        let (tool, stdout) = (&command.words[0], text::from_bytes(&stdout.contents()?));
+        let mut said = outcome.stderr.trim().to_owned();
+        let Some(fault) = verdict::fault(&outcome, &LIMITS) else {
+            return Ok(ToolOutput { succeeded: true, stdout, said });
+        };
+        if said.is_empty() {
+            said = text::shortened(&stdout, 16_000);
+        }
+        if said.contains("No space left on device") || said.contains("Disk quota exceeded") {
+            return Err(anyhow!("the disk is full, so {tool} could not finish: {said}").into());
+        }
+        if outcome.stop.is_none() && outcome.exit_code().is_none() {
+            return Err(anyhow!("{tool}: {}", fault.message).into());
+        }
+        if outcome.exit_code().is_none() || said.is_empty() {
+            said = format!("{tool}: {}\n{said}", fault.message);
+        }
+        Ok(ToolOutput { succeeded: false, stdout, said })
+    }
+}

@@ -1,11 +1,11 @@
 //! Writing files whole or not at all.
 
-use std::fs::Permissions;
+use std::fs::{File, Permissions};
 use std::io::{BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 /// The folder that holds `path`, which is `.` for a bare name.
@@ -39,8 +39,22 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Whether this is a pipe or a device, which is to be written to and never replaced.
 pub fn is_stream(path: &Path) -> bool {
-    let is_descriptor = ["/dev/stderr", "/dev/fd", "/proc"].iter().any(|top| path.starts_with(top));
+    let is_descriptor = path == "/dev/stderr"
+        || ["/dev/fd", "/proc/self/fd"].map(Path::new).contains(&folder_of(path));
     is_descriptor || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
+/// Fails for a file that may not be changed, which a rename would replace all the same.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let Ok(file) = path.metadata() else { return Ok(()) };
+    let is_writable =
+        !file.permissions().readonly() && File::options().append(true).open(path).is_ok();
+    ensure!(
+        is_writable,
+        "cannot write {}: it is read-only, so change its permissions",
+        path.display()
+    );
+    Ok(())
 }
 
 /// Puts what `write` makes in place of the file at `path`, or of the one that it links to.
@@ -48,11 +62,15 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) ->
     if is_stream(path) {
         return write(&mut BufWriter::new(fs_err::OpenOptions::new().append(true).open(path)?));
     }
+    check_writable(path)?;
     let target = real_path(path);
     let mut draft = BufWriter::new(draft_for(&target)?);
     let written = write(&mut draft).and_then(|()| {
         let draft = draft.into_inner()?;
         if let Ok(old) = target.metadata() {
+            // Only root can give a file away. Anybody can keep its group, if they are in it.
+            _ = fchown(draft.as_file(), Some(old.uid()), None);
+            _ = fchown(draft.as_file(), None, Some(old.gid()));
             draft.as_file().set_permissions(old.permissions())?;
         }
         Ok(draft.persist(&target)?)

@@ -36,6 +36,7 @@ pub struct Editor {
 impl Editor {
     pub fn open(root: &Path) -> Result<Editor> {
         let path = root.join(super::FILE_NAME);
+        files::check_writable(&path)?;
         // The folder, because the file is replaced.
         let lock = fs_err::File::open(files::folder_of(&path))?;
         lock.file().lock()?;

@@ -17,6 +17,12 @@ const MOST_TABLE_CELLS: usize = 50_000;
 
 const ONLY_OWN_STYLES: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
+pub fn is_our_page(start: &str) -> bool {
+    start.starts_with(DOCTYPE.0)
+        && start.contains(ONLY_OWN_STYLES)
+        && start.contains("<title>harness ")
+}
+
 pub fn page(report: &Report) -> Markup {
     let title = match report.command {
         Purpose::Run => "harness run",

@@ -9,7 +9,7 @@ mod progress;
 mod terminal;
 
 use std::collections::HashSet;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -17,8 +17,8 @@ use anyhow::{Context, Result, ensure};
 pub use self::progress::Progress;
 pub use self::terminal::Terminal;
 use crate::exec::FileIdentity;
-use crate::files;
-use crate::results::Report;
+use crate::results::{self, Report};
+use crate::{files, text};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -38,13 +38,37 @@ impl Format {
         }
         Ok(writeln!(to).and_then(|()| to.flush())?)
     }
+
+    /// Fails unless `path` is free, empty, or holds an earlier report in this format.
+    fn check_replaceable(self, path: &Path) -> Result<()> {
+        if is_stdout(path) || files::is_stream(path) || !path.exists() {
+            return Ok(());
+        }
+        let mut start = Vec::new();
+        text::decoded(fs_err::File::open(path)?).take(1024).read_to_end(&mut start)?;
+        let start = String::from_utf8_lossy(&start);
+        let (name, is_earlier_report) = match self {
+            Format::Json => ("JSON", results::load(path).is_ok()),
+            Format::Junit => (
+                "JUnit",
+                start.starts_with("<?xml") && start.contains("<testsuites name=\"harness\""),
+            ),
+            Format::Html => ("HTML", html::is_our_page(&start)),
+        };
+        ensure!(
+            is_earlier_report || path.metadata()?.len() == 0,
+            "{} is not an earlier {name} report, so it is kept: name another file, or remove it",
+            path.display()
+        );
+        files::check_writable(path)
+    }
 }
 
 /// The files that a report is to be saved in. `-` stands for standard output.
 pub struct Exports(Vec<(Format, PathBuf)>);
 
 impl Exports {
-    /// Fails now, rather than after a long run, if one cannot be written or is among `inputs`.
+    /// Fails now, rather than after a long run, if one cannot be written or would lose a file.
     pub fn checked<'a>(
         wanted: Vec<(Format, PathBuf)>,
         inputs: impl Iterator<Item = &'a Path>,
@@ -71,6 +95,7 @@ impl Exports {
                 input.display()
             );
         }
+        wanted.iter().try_for_each(|(format, path)| format.check_replaceable(path))?;
         Ok(Exports(wanted))
     }
 
@@ -85,6 +110,8 @@ impl Exports {
                 let written = format.write(report, &mut BufWriter::new(io::stdout().lock()));
                 return written.context("cannot write the report");
             }
+            // It may have been made during the run.
+            format.check_replaceable(path)?;
             files::replace(path, |file| format.write(report, file))
         };
         self.0.iter().map(save).fold(Ok(()), Result::and)

@@ -1,6 +1,9 @@
 //! `init`, `new` and `add`.
 
-use crate::folder::{Folder, Output};
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+
+use crate::folder::{BINARY, Folder, Output};
 
 fn add(folder: &Folder, arguments: &str, input: &str) -> Output {
     Output::of(&mut folder.command(&format!("add {arguments}")), input)
@@ -95,4 +98,27 @@ fn a_new_script_does_not_hide_a_module_from_the_others() {
         "7",
     );
     assert_eq!(folder.verdicts("run queue --solution solutions/other.py"), "AC");
+}
+
+#[test]
+fn new_respects_the_permissions_and_the_owner_of_judge_toml() {
+    for folder in Folder::for_each_user() {
+        folder.write("judge.toml", "# mine\n").set_mode("judge.toml", 0o444);
+        folder.harness("new a").expect(2, &["judge.toml", "read-only"]);
+        assert_eq!(folder.listing(), ["judge.toml"]);
+
+        folder.set_mode("judge.toml", 0o640);
+        let marks = || {
+            folder
+                .path("judge.toml")
+                .metadata()
+                .map(|file| (file.uid(), file.gid(), file.mode()))
+                .unwrap()
+        };
+        let before = marks();
+        // As the user of the tests, who may be root.
+        let mut command = Command::new(BINARY);
+        Output::of(command.args(["new", "a"]).current_dir(folder.path("")), "").expect(0, &[]);
+        assert_eq!(marks(), before);
+    }
 }

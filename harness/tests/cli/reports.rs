@@ -213,3 +213,29 @@ fn merged_shards_stop_where_one_run_would() {
         ["AC AC; MLE"; 2]
     );
 }
+
+#[test]
+fn a_report_replaces_only_an_empty_file_or_an_earlier_one_in_its_format() {
+    let folder = Folder::with_sum("");
+    let all = "--json a.json --junit a.xml --html a.html";
+    folder.write("a.json", "").harness(all).expect(0, &[]);
+    folder.harness(all).expect(0, &[]);
+    folder.write("other.py", "print(3)").write("package.json", "{\"version\": 1}");
+    folder.write("index.html", "<!DOCTYPE html><title>harness notes</title>");
+    let refused = [
+        ("--html", "other.py"),
+        ("--html", "index.html"),
+        ("--html", "a.json"),
+        ("--junit", "a.html"),
+        ("--json", "a.xml"),
+        ("--json", "package.json"),
+    ];
+    for (option, name) in refused {
+        let before = folder.read(name);
+        folder.harness(&format!("{option} {name}")).expect(2, &[name, "so it is kept"]);
+        assert_eq!(folder.read(name), before);
+    }
+    folder.harness("--json /proc/self/cwd/other.py").expect(2, &["so it is kept"]);
+    folder.set_mode("a.json", 0o444);
+    folder.harness("--json a.json").expect(2, &["read-only"]);
+}

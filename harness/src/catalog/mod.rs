@@ -7,6 +7,7 @@ mod shelf;
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
@@ -28,6 +29,15 @@ pub struct Case {
     pub name: String,
     pub input: PathBuf,
     pub answer: Option<PathBuf>,
+}
+
+impl Case {
+    pub fn has_changed_since(&self, moment: SystemTime) -> bool {
+        let modified =
+            self.answer.iter().chain([&self.input]).flat_map(|path| path.metadata()?.modified());
+        // A time in the future is from another machine's clock.
+        modified.into_iter().any(|time| (moment..=SystemTime::now()).contains(&time))
+    }
 }
 
 /// The contents of a case, ready to give to programs.

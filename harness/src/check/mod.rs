@@ -71,6 +71,39 @@ impl Jury<'_> {
         Ok(checker.terms.protocol.read(Task::Check, &outcome, &self.problem.jury_limits()))
     }
 
+    /// What a checker has against an output that is not down to the lack of an answer.
+    ///
+    /// The output stands in for the answer. Whether the checker's words depend on that tells whose
+    /// fault a refusal is.
+    pub fn objection_without_answer(
+        &self,
+        checker: &Juror,
+        input: &Blob,
+        output: &Blob,
+    ) -> Result<Option<Ruling>> {
+        let ruling = self.run_checker(checker, input, output, output)?;
+        let is_testlib = checker.terms.protocol == Protocol::Testlib;
+        let with_nothing = || self.run_checker(checker, input, output, &Blob::from_bytes(b"")?);
+        Ok(match ruling.verdict {
+            Verdict::Accepted => None,
+            Verdict::WrongAnswer if is_testlib => Some(ruling),
+            // A Kattis answer need not be in the form of an output, so it must have played no part.
+            Verdict::WrongAnswer => (with_nothing()? == ruling).then_some(ruling),
+            // Most testlib checkers read the answer first, and blame the jury if it is not valid.
+            _ => match ruling.message.strip_prefix(protocol::BLAMES_THE_JURY) {
+                Some(reason) if with_nothing()? != ruling => Some(Ruling::new(
+                    Verdict::WrongAnswer,
+                    format!("it would not do as an answer: {reason}"),
+                )),
+                None if is_testlib => Some(ruling),
+                _ => Some(Ruling::new(
+                    Verdict::Unchecked,
+                    format!("there is no answer, and {}", ruling.message),
+                )),
+            },
+        })
+    }
+
     pub fn interact(
         &self,
         interactor: &Juror,
@@ -105,11 +138,8 @@ impl Jury<'_> {
         call.arguments = vec![seed.to_string(), size.to_string()];
         let (outcome, printed) = self.pool.run(&call, &Blob::from_bytes(b"")?)?;
         if let Some(fault) = verdict::fault(&outcome, &limits) {
-            bail!(
-                "the generator {} failed on seed {seed}, size {size}: {}",
-                generator.label,
-                fault.message
-            );
+            let (label, reason) = (&generator.label, outcome.with_end_of_stderr(&fault.message));
+            bail!("the generator {label} failed on seed {seed}, size {size}: {reason}");
         }
         // A sealed copy, so that no program can change the input for the next.
         Ok(Blob::written_by(|file| io::copy(&mut printed.reader()?, file).map(drop))?)

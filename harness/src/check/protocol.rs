@@ -5,6 +5,7 @@ use crate::exec::{Limits, Outcome};
 use crate::text;
 use crate::verdict::{self, Ruling, Verdict, crash};
 
+pub const BLAMES_THE_JURY: &str = "the checker blames the jury: ";
 pub const KATTIS_NOTE: &str = "judgemessage.txt";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,7 +62,7 @@ impl Protocol {
             _ if self == Protocol::Testlib && gives_points => {
                 failure(&format!("partial scores are not supported ({said})"))
             }
-            Some(code) if code == self.accepting_code() => Ruling::accepted(),
+            Some(code) if code == self.accepting_code() => Ruling::new(Verdict::Accepted, said),
             Some(code @ (0 | 42)) => failure(&format!(
                 "exit code {code} means nothing in its protocol: see --protocol, \
                  or that key in judge.toml"

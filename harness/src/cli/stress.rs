@@ -72,6 +72,10 @@ impl Stress {
         let status = |status: &str| progress.say(status);
         let stress = stress::Stress::new(&workshop, &problem, &source, self.budget.0, &status)?;
 
+        if !stress.warnings().is_empty() {
+            progress.aside(|| output::note(stress.warnings()))?;
+        }
+
         // Small enough for a generator that reads it into an `int`.
         let first_seed =
             self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);

@@ -87,6 +87,24 @@ const WORDS: &str = "tokens, lines, exact, float:1e-6, absolute:1e-6, relative:1
 const KATTIS_FLAGS: &str = "case_sensitive, space_change_sensitive, float_tolerance, \
                             float_absolute_tolerance, float_relative_tolerance";
 
+fn tolerance(kind: &str, written: &str) -> Result<f64, String> {
+    let value = number(written.as_bytes()).filter(|&value| value >= 0.0);
+    let value = value.ok_or_else(|| format!("{kind} needs a tolerance, as in \"{kind}:1e-6\""))?;
+    let slip = written
+        .split_once('e')
+        .map(|(digits, power)| format!("{digits}e-{}", power.trim_start_matches('+')));
+    match slip {
+        _ if value < 1.0 => Ok(value),
+        Some(meant) => Err(format!(
+            "a tolerance of {written} accepts almost any number: did you mean {meant}?"
+        )),
+        None if kind == "float" || kind == "relative" => Err(format!(
+            "a tolerance of {written} accepts almost any number: write it like 1e-6, or as absolute:{written}"
+        )),
+        None => Ok(value),
+    }
+}
+
 impl FromStr for Comparison {
     type Err = String;
 
@@ -96,11 +114,7 @@ impl FromStr for Comparison {
         let kattis = words.next_if_eq(&"kattis").is_some();
         let mut rule = Comparison { kattis, ignore_case: kattis, ..Comparison::default() };
         while let Some(word) = words.next() {
-            let mut tolerance = || {
-                let value = words.next().and_then(|value| number(value.as_bytes()));
-                let missing = || format!("{word} needs a tolerance, as in \"{word}:1e-6\"");
-                value.filter(|&value| value >= 0.0).map(Some).ok_or_else(missing)
-            };
+            let mut tolerance = || tolerance(word, words.next().unwrap_or_default()).map(Some);
             match (kattis, word) {
                 (false, "tokens") => rule.spacing = Spacing::Free,
                 (false, "lines") => rule.spacing = Spacing::Lines,

@@ -19,11 +19,14 @@ const CHUNK: usize = 128 << 10;
 pub struct Blob {
     file: File,
     size: ByteSize,
+    /// Anybody can cut such a file short, and reading a mapping past its end is fatal.
+    is_on_disk: bool,
 }
 
 impl Blob {
     pub fn open(path: &Path) -> io::Result<Blob> {
-        Blob::of(fs_err::File::open(path)?.into())
+        Blob { file: fs_err::File::open(path)?.into(), size: ByteSize(0), is_on_disk: true }
+            .finished()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> io::Result<Blob> {
@@ -42,19 +45,15 @@ impl Blob {
     pub fn writable() -> io::Result<Blob> {
         let file =
             rustix::fs::memfd_create("blob", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?;
-        Ok(Blob { file: file.into(), size: ByteSize(0) })
+        Ok(Blob { file: file.into(), size: ByteSize(0), is_on_disk: false })
     }
 
     pub fn finished(self) -> io::Result<Blob> {
-        Blob::of(self.file)
-    }
-
-    fn of(file: File) -> io::Result<Blob> {
-        Ok(Blob { size: ByteSize(file.metadata()?.len()), file })
+        Ok(Blob { size: ByteSize(self.file.metadata()?.len()), ..self })
     }
 
     pub fn try_clone(&self) -> io::Result<Blob> {
-        Ok(Blob { file: self.file.try_clone()?, size: self.size })
+        Ok(Blob { file: self.file.try_clone()?, ..*self })
     }
 
     pub fn size(&self) -> ByteSize {
@@ -67,14 +66,20 @@ impl Blob {
         Ok(&self.file)
     }
 
-    /// All the bytes, without putting a large file on the heap.
     pub fn contents(&self) -> io::Result<Contents> {
-        if self.size.0 > CHUNK as u64 {
+        let size = self.size.0 as usize;
+        if size <= CHUNK {
+            let mut bytes = vec![0; size];
+            return self.file.read_exact_at(&mut bytes, 0).map(|()| Contents::Read(bytes));
+        }
+        if !self.is_on_disk {
             return sys::map(&self.file).map(Contents::Mapped);
         }
-        let mut bytes = vec![0; self.size.0 as usize];
-        self.file.read_exact_at(&mut bytes, 0)?;
-        Ok(Contents::Read(bytes))
+        let mut copy = memmap2::MmapMut::map_anon(size)?;
+        // Faults on small pages would cost more than the copying.
+        _ = copy.advise(memmap2::Advice::HugePage);
+        self.file.read_exact_at(&mut copy, 0)?;
+        copy.make_read_only().map(Contents::Mapped)
     }
 
     /// Whether `test` holds for each successive chunk, given with its offset.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 
 pub const INTERRUPTED_EXIT_CODE: u8 = 130;
 const LONGEST_FAREWELL: Duration = Duration::from_secs(5);
@@ -30,6 +30,8 @@ pub(super) fn handle_signals() -> io::Result<()> {
         thread::sleep(LONGEST_FAREWELL);
         signal_hook::low_level::exit(INTERRUPTED_EXIT_CODE.into());
     })?;
+    // Under `ulimit -f`, a write then fails with an error in place of ending the harness.
+    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
     for signal in [SIGINT, SIGTERM] {
         let code = INTERRUPTED_EXIT_CODE.into();
         signal_hook::flag::register_conditional_shutdown(signal, code, EXIT_AT_ONCE.clone())?;

@@ -115,10 +115,9 @@ impl Pool {
         mut interactor: Invocation,
         accept: i32,
     ) -> Result<Dialogue> {
-        // Waiting for the other side is not idleness; the relay counts the time when both wait.
-        let limits = solution.limits;
-        solution.limits.idle += interactor.limits.cpu;
-        interactor.limits.idle += limits.cpu + limits.idle;
+        // A side is idle only while the other is too, which only the relay can tell.
+        let (limits, jury_patience) = (solution.limits, interactor.limits.idle);
+        (solution.limits.idle, interactor.limits.idle) = (Duration::MAX, Duration::MAX);
 
         let (mut questions, solution_out, interactor_in) = Lane::new(Speaker::Solution)?;
         let (mut answers, interactor_out, solution_in) = Lane::new(Speaker::Interactor)?;
@@ -133,6 +132,7 @@ impl Pool {
         let mut buffer = vec![0; 64 << 10];
         let mut heard = VecDeque::new();
         let (mut idle, mut stop, mut verdict) = (Duration::ZERO, None, None);
+        let mut jury_idle = Duration::ZERO;
         let (mut quiet_since, mut playing) = (None, Some(&contestant));
         while jury.is_some()
             || playing.is_some()
@@ -151,7 +151,9 @@ impl Pool {
                         lane.pass_on();
                     }
                     if let Some(runner) = jury.take_if(|_| jury_ended) {
-                        let outcome = self.finish(runner, &interactor)?;
+                        let mut outcome = self.finish(runner, &interactor)?;
+                        outcome.stop =
+                            (jury_idle > jury_patience).then_some(Stop::Idle).or(outcome.stop);
                         let ended_first = questions.sink.take().is_some();
                         if ended_first && outcome.exit_code() != Some(accept) {
                             contestant.dismiss();
@@ -159,7 +161,19 @@ impl Pool {
                         verdict = Some((outcome, ended_first));
                     }
                 }
-                None if jury.as_ref().is_none_or(asleep) && asleep(&contestant) => idle += timeout,
+                // One may have spoken and fallen asleep since we listened, so we listen again.
+                None if jury.iter().chain(playing).all(asleep)
+                    && wait([&questions, &answers], [jury.as_ref(), playing], Duration::ZERO)?
+                        .is_none() =>
+                {
+                    match jury
+                        .as_ref()
+                        .filter(|jury| playing.is_none() || tree::is_napping(jury.pid))
+                    {
+                        Some(_) => jury_idle += timeout,
+                        None => idle += timeout,
+                    }
+                }
                 None => {}
             }
 
@@ -174,6 +188,7 @@ impl Pool {
                 quiet_since = Some(since);
                 questions.sink.take_if(|_| wants_more || since.elapsed() > LONGEST_PAUSE);
             }
+            jury.iter().filter(|_| jury_idle > jury_patience).for_each(Runner::dismiss);
             if stop.is_none() && (idle > limits.idle || questions.total > limits.output.0) {
                 stop = Some(if idle > limits.idle { Stop::Idle } else { Stop::Output });
                 contestant.dismiss();

@@ -6,7 +6,6 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::tree::size_field;
@@ -24,17 +23,6 @@ pub fn jobs_that_fit(memory_each: ByteSize) -> NonZero<usize> {
 /// In a container, /proc/meminfo describes the host.
 fn container_memory() -> Option<ByteSize> {
     fs::read_to_string("/sys/fs/cgroup/memory.max").ok()?.trim().parse().ok().map(ByteSize)
-}
-
-/// How large the stack may be made, if the user's shell has set a ceiling.
-pub(super) fn stack_ceiling() -> Option<ByteSize> {
-    getrlimit(Resource::Stack).maximum.map(ByteSize)
-}
-
-/// Each built program holds a lock, and a workspace may have more than the usual 1,024.
-pub(super) fn allow_many_open_files() {
-    let limit = getrlimit(Resource::Nofile);
-    _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
 }
 
 pub fn signal_name(signal: i32) -> String {

@@ -15,6 +15,7 @@
 mod affinity;
 mod blob;
 mod cancel;
+mod ceilings;
 mod channel;
 mod dialogue;
 mod footprint;
@@ -149,6 +150,10 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn with_end_of_stderr(&self, message: &str) -> String {
+        format!("{message}\n{}", crate::text::tail(&self.stderr, 12)).trim_end().into()
+    }
+
     /// The exit code of a program that ended by itself, within its limits.
     pub fn exit_code(&self) -> Option<i32> {
         match (self.stop, self.ending) {

@@ -8,7 +8,7 @@ use rustix::process::Pid;
 
 use super::channel::Channel;
 use super::sys::{self, Wait};
-use super::{cancel, footprint, machine, supervisor};
+use super::{cancel, ceilings, footprint, supervisor};
 
 static ORDERS: OnceLock<Channel> = OnceLock::new();
 
@@ -18,11 +18,12 @@ pub struct Nursery(Pid);
 impl Nursery {
     /// Call this first in `main`, while the process is small and has one thread.
     pub fn start() -> io::Result<Nursery> {
+        ceilings::lift_soft_limits();
         let (orders, socket) = Channel::pair()?;
         let nursery = Nursery(sys::fork(socket, serve)?);
         ORDERS.set(orders).map_err(|_| io::Error::other("the nursery was started twice"))?;
         cancel::handle_signals()?;
-        machine::allow_many_open_files();
+        ceilings::allow_many_open_files();
         Ok(nursery)
     }
 }

@@ -7,14 +7,14 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use rustix::process::Pid;
 use serde::de::DeserializeOwned;
 
 use super::affinity::{Core, Tether};
 use super::channel::Channel;
 use super::supervisor::{Greeting, Reply, Request, Setup};
-use super::{Blob, Cancel, Ending, Invocation, Outcome, Sandbox, Scratch, machine, nursery};
+use super::{Blob, Cancel, Invocation, Outcome, Sandbox, Scratch, ceilings, nursery};
 
 /// Runs programs from any number of threads, starting supervisors as they are needed.
 pub struct Pool {
@@ -52,17 +52,25 @@ impl Pool {
         &self.cancel
     }
 
-    /// What the kernel left unconfined in the sandboxed runs so far.
-    pub fn gaps(&self) -> Option<String> {
-        let gaps = self.gaps.get().filter(|gaps| !gaps.is_empty())?;
-        Some(format!("on this kernel the sandbox does not confine {}", gaps.join(", nor ")))
+    /// How the runs so far fell short of a real judge's: in the sandbox, or under the shell's limits.
+    pub fn gaps(&self) -> impl Iterator<Item = String> {
+        let gaps = self.gaps.get().filter(|gaps| !gaps.is_empty());
+        let gaps = gaps.map(|gaps| {
+            format!("on this kernel the sandbox does not confine {}", gaps.join(", nor "))
+        });
+        gaps.into_iter().chain(ceilings::note())
     }
 
     /// Runs a program on `input`, and returns how it went and what it printed.
     pub fn run(&self, invocation: &Invocation, input: &Blob) -> Result<(Outcome, Blob)> {
         let output = Blob::writable()?;
         let runner = self.start(invocation, input.reader()?.as_fd(), output.as_fd(), None)?;
-        Ok((self.finish(runner, invocation)?, output.finished()?))
+        let (outcome, output) = (self.finish(runner, invocation)?, output.finished()?);
+        if outcome.exit_code().is_some_and(|code| code != 0) {
+            // The JVM says there why it cannot start.
+            ceilings::check(&outcome, &invocation.limits, &crate::text::head(&output)?)?;
+        }
+        Ok((outcome, output))
     }
 
     pub(super) fn start(
@@ -101,16 +109,7 @@ impl Pool {
             "the disk that holds {} is full: free some space, or set TMPDIR to another",
             self.temporary.display()
         );
-        if matches!(outcome.ending, Ending::Signalled(libc::SIGSEGV | libc::SIGABRT))
-            && let Some(ceiling) = machine::stack_ceiling()
-            && ceiling < invocation.limits.stack
-            && ceiling.0 * 9 / 10 <= outcome.usage.memory.0
-        {
-            bail!(
-                "it crashed, but your shell caps the stack at {ceiling}: \
-                 use one without `ulimit -s`, or with `ulimit -S -s`"
-            );
-        }
+        ceilings::check(&outcome, &invocation.limits, &outcome.stderr)?;
         if outcome.left_files {
             if let Some(path) = invocation.note.map(|name| scratch.path().join(name))
                 && path.symlink_metadata().is_ok_and(|note| note.is_file())

@@ -136,7 +136,12 @@ impl Supervisor {
 
     fn environment(&self, command: &Command) -> Result<Vec<CString>> {
         let mut variables: BTreeMap<OsString, OsString> = if self.confinement.is_some() {
-            let fixed = [("PATH", "/usr/local/bin:/usr/bin:/bin"), ("LANG", "C.UTF-8")];
+            let fixed = [
+                ("PATH", "/usr/local/bin:/usr/bin:/bin"),
+                ("LANG", "C.UTF-8"),
+                ("USER", "judge"),
+                ("LOGNAME", "judge"),
+            ];
             let fixed = fixed.map(|(name, value)| (name, Path::new(value)));
             let all = fixed.into_iter().chain([("HOME", self.scratch.as_path())]);
             all.map(|(name, value)| (name.into(), value.into())).collect()

@@ -202,8 +202,7 @@ pub fn reap(child: Option<Pid>, wait: Wait) -> io::Result<Option<Reaped>> {
 
 pub fn map(file: &File) -> io::Result<Mmap> {
     // SAFETY: a mapping must not change while it is read. A program's output is mapped only after
-    // its whole tree is dead. A case file is the user's: were it cut short in the moment of a
-    // comparison, the harness would end with SIGBUS rather than give a verdict.
+    // its whole tree is dead. Any other file that is mapped is sealed.
     unsafe { Mmap::map(file) }
 }
 

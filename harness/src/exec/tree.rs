@@ -97,16 +97,24 @@ pub fn descendants(root: Pid, most: usize) -> Vec<Process> {
     found
 }
 
-/// Whether a thread below `root` is blocked in reading a pipe, by the name of the kernel function
-/// that it sleeps in.
+/// Whether a thread below `root` is blocked in reading a pipe.
 pub fn is_reading_a_pipe(root: Pid) -> bool {
+    sleeps_in(root, "pipe_read")
+}
+
+/// Whether the processes below `root` wait for time to pass, and not for input.
+pub fn is_napping(root: Pid) -> bool {
+    sleeps_in(root, "nanosleep") && !is_reading_a_pipe(root)
+}
+
+/// Goes by the name of the kernel function that each thread sleeps in.
+fn sleeps_in(root: Pid, function: &str) -> bool {
     descendants(root, usize::MAX).iter().any(|Process { pid, .. }| {
-        let sleeps_in =
-            |thread| fs::read_to_string(format!("/proc/{pid}/task/{thread}/wchan")).ok();
+        let place = |thread| fs::read_to_string(format!("/proc/{pid}/task/{thread}/wchan")).ok();
         ids_in(&format!("/proc/{pid}/task"))
             .into_iter()
-            .filter_map(sleeps_in)
-            .any(|name| name.contains("pipe_read"))
+            .filter_map(place)
+            .any(|name| name.contains(function))
     })
 }
 

@@ -130,7 +130,8 @@ impl Watchdog<'_> {
         tally.sampled_cpu.extend(alive.iter().map(|process| (process.pid, process.own_cpu)));
         tally.note_memory(&alive);
         if !alive.iter().any(|process| process.runnable) {
-            tally.idle += since;
+            // Much more than a period means that we were frozen too, as in a paused container.
+            tally.idle += since.min(10 * SAMPLE_PERIOD);
         }
 
         if tally.peak_memory > limits.memory {

@@ -1,7 +1,7 @@
 //! What the jury's programs say of an input: whether it is valid, and what its answer is.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
@@ -57,19 +57,40 @@ impl Judge<'_> {
     /// What the first reference prints, if there is one and the problem needs answers.
     pub fn reference_answer(&self, input: &Blob) -> Result<Option<Blob>> {
         let trial = self.first_reference(input, self.problem().jury_limits())?;
-        trial.map(|trial| self.answer_from(trial)).transpose()
+        let answer = trial.map(|trial| self.answer_from(trial)).transpose()?;
+        answer.iter().try_for_each(|answer| self.check_reference_answer(input, answer))?;
+        Ok(answer)
+    }
+
+    /// Fails if the checker does not take what the first reference printed.
+    pub fn check_reference_answer(&self, input: &Blob, answer: &Blob) -> Result<()> {
+        let Some(checker) = &self.checker else { return Ok(()) };
+        let Ruling { verdict, message } = self.jury.run_checker(checker, input, answer, answer)?;
+        let path = self.problem().references[0].display();
+        ensure!(
+            !verdict.is_failure(),
+            "the checker does not accept the reference {path}, so one is at fault: {message}"
+        );
+        Ok(())
     }
 
     pub fn first_reference(&self, input: &Blob, limits: Limits) -> Result<Option<Trial>> {
         let first =
             self.problem().references.first().filter(|_| self.problem().judging.needs_answers());
-        first.map(|path| self.run_reference(path, limits, input, None)).transpose()
+        let Some(path) = first else { return Ok(None) };
+        let program = &self.workshop.jury_program(path, self.problem())?;
+        self.run(Contestant::new(program, limits), input, None).map(Some)
     }
 
     /// The output in a trial of the first reference, unless that failed.
     pub fn answer_from(&self, trial: Trial) -> Result<Blob> {
-        let (path, Ruling { verdict, message }) = (&self.problem().references[0], trial.ruling);
-        ensure!(!verdict.is_failure(), "the reference {} failed: {message}", path.display());
+        let (path, Ruling { verdict, message }) =
+            (self.problem().references[0].display(), &trial.ruling);
+        ensure!(
+            !verdict.is_failure(),
+            "the reference {path} failed: {}",
+            trial.outcome.with_end_of_stderr(message)
+        );
         Ok(trial.output)
     }
 
@@ -82,8 +103,9 @@ impl Judge<'_> {
         answer: &Blob,
     ) -> Result<Option<Ruling>> {
         for path in references {
+            let program = &self.workshop.jury_program(path, self.problem())?;
             let Ruling { verdict, message } =
-                self.run_reference(path, limits, input, Some(answer))?.ruling;
+                self.cross_check(Contestant::new(program, limits), input, Some(answer))?.ruling;
             if verdict.is_failure() {
                 let message = format!("the reference {} gets {verdict}: {message}", path.display());
                 return Ok(Some(Ruling { verdict, message }));
@@ -115,16 +137,5 @@ impl Judge<'_> {
             }
         }
         Ok(trial)
-    }
-
-    fn run_reference(
-        &self,
-        path: &Path,
-        limits: Limits,
-        input: &Blob,
-        answer: Option<&Blob>,
-    ) -> Result<Trial> {
-        let program = &self.workshop.jury_program(path, self.problem())?;
-        self.cross_check(Contestant::new(program, limits), input, answer)
     }
 }

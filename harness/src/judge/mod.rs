@@ -70,19 +70,35 @@ impl<'a> Judge<'a> {
         self.jury.problem
     }
 
-    /// Runs a program and checks its output. With no answer it is left unchecked.
+    /// Runs a program and checks its output.
     pub fn attempt(
         &self,
         contestant: Contestant,
         input: &Blob,
         answer: Option<&Blob>,
     ) -> Result<Trial> {
+        let mut trial = self.run(contestant, input, answer)?;
+        if trial.ruling.verdict == Verdict::Accepted && self.problem().judging.needs_answers() {
+            (trial.ruling, trial.diff) = match answer {
+                Some(answer) => self.check(input, &trial.output, answer)?,
+                None => (self.check_without_answer(input, &trial.output)?, None),
+            };
+        }
+        let only_wrote_files = trial.outcome.left_files && trial.output.size().0 == 0;
+        if only_wrote_files && trial.ruling.verdict == Verdict::WrongAnswer {
+            trial.ruling.message += " (it wrote a file and printed nothing: use stdin and stdout)";
+        }
+        Ok(trial)
+    }
+
+    /// Runs a program, with no check of its output yet.
+    fn run(&self, contestant: Contestant, input: &Blob, answer: Option<&Blob>) -> Result<Trial> {
         let Contestant { program, mut limits, grace } = contestant;
         let room_for_answer = answer.map_or(0, |answer| 2 * answer.size().0);
         limits.output = limits.output.max(ByteSize(room_for_answer));
         let call = Invocation::new(&program.command, Limits { cpu: limits.cpu + grace, ..limits });
 
-        let mut trial = match &self.interactor {
+        Ok(match &self.interactor {
             None => {
                 let (outcome, output) = self.jury.pool.run(&call, input)?;
                 let ruling = verdict::fault(&outcome, &limits).unwrap_or(Ruling::accepted());
@@ -95,20 +111,16 @@ impl<'a> Judge<'a> {
                 let (outcome, transcript) = (dialogue.solution, Some(dialogue.transcript));
                 Trial { ruling, outcome, output: summary, diff: None, transcript }
             }
-        };
-        if trial.ruling.verdict == Verdict::Accepted && self.problem().judging.needs_answers() {
-            (trial.ruling, trial.diff) = match answer {
-                Some(answer) => self.check(input, &trial.output, answer)?,
-                None => {
-                    (Ruling::new(Verdict::Unchecked, "there is no answer and no reference"), None)
-                }
-            };
-        }
-        let only_wrote_files = trial.outcome.left_files && trial.output.size().0 == 0;
-        if only_wrote_files && trial.ruling.verdict == Verdict::WrongAnswer {
-            trial.ruling.message += " (it wrote a file and printed nothing: use stdin and stdout)";
-        }
-        Ok(trial)
+        })
+    }
+
+    fn check_without_answer(&self, input: &Blob, output: &Blob) -> Result<Ruling> {
+        let objection = self
+            .checker
+            .as_ref()
+            .map(|checker| self.jury.objection_without_answer(checker, input, output));
+        let unchecked = Ruling::new(Verdict::Unchecked, "there is no answer and no reference");
+        Ok(objection.transpose()?.flatten().unwrap_or(unchecked))
     }
 
     fn check(&self, input: &Blob, output: &Blob, answer: &Blob) -> Result<(Ruling, Option<Diff>)> {

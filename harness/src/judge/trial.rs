@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::compare::Diff;
 use crate::exec::{Blob, Outcome, Speaker};
-use crate::results::{Evidence, Turn};
+use crate::results::{Evidence, Remarks, Turn};
 use crate::text;
 use crate::verdict::{Ruling, Verdict};
 
@@ -29,6 +29,18 @@ impl Trial {
         manner(self) == manner(other)
     }
 
+    pub fn remarks(&self) -> Option<Remarks> {
+        let remarks =
+            Remarks { checker: self.ruling.message.clone(), stderr: self.end_of_stderr() };
+        Some(remarks).filter(|remarks| {
+            self.ruling.verdict == Verdict::Accepted && *remarks != Remarks::default()
+        })
+    }
+
+    fn end_of_stderr(&self) -> String {
+        text::tail(&self.outcome.stderr, LAST_LINES)
+    }
+
     pub fn evidence(&self, input: &Blob, answer: Option<&Blob>) -> Result<Evidence> {
         let is_about_output = matches!(
             self.ruling.verdict,
@@ -46,8 +58,7 @@ impl Trial {
             diff: self.diff.clone(),
             output: show_both.then(|| text::head(&self.output)).transpose()?,
             answer: answer.filter(|_| show_both).map(text::head).transpose()?,
-            stderr: Some(text::tail(&self.outcome.stderr, LAST_LINES))
-                .filter(|end| !end.is_empty()),
+            stderr: Some(self.end_of_stderr()).filter(|end| !end.is_empty()),
             dialogue,
         })
     }

@@ -8,7 +8,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::evidence::{self, Side};
 use super::{Progress, phrases};
-use crate::results::{CaseResult, Event, Evidence, Purpose, Report, Run, Standing};
+use crate::results::{
+    CaseResult, Event, Evidence, Purpose, Remarks, Report, Run, Standing, Timing,
+};
 use crate::text;
 use crate::units::Time;
 use crate::verdict::Verdict;
@@ -168,6 +170,7 @@ impl Terminal {
         {
             let name = padded(&text::printable(&case.name), self.current.name_width);
             let figures = paint(DIM, format_args!("{:>8} {:>9}", Time(case.cpu), case.memory));
+
             let reason = case.message.lines().next().map(|line| text::shortened(line, 70));
             let reason =
                 reason.map(|reason| format!("  {}", text::printable(&reason))).unwrap_or_default();
@@ -175,6 +178,14 @@ impl Terminal {
                 "    {} {name} {figures}{reason}",
                 badge(run, case.verdict, stands_out)
             ));
+        }
+        if let Some(Remarks { checker, stderr }) = case.remarks.as_deref().filter(|_| self.verbose)
+        {
+            for (label, said) in [("checker", checker), ("stderr", stderr)] {
+                for line in text::printable_lines(said).lines() {
+                    self.line(format!("          {} {line}", paint(DIM, format_args!("{label}:"))));
+                }
+            }
         }
     }
 
@@ -191,6 +202,11 @@ impl Terminal {
         ));
         if let Some(extremes) = phrases::extremes(run) {
             self.line(paint(DIM, format_args!("        {extremes}")));
+        }
+        let hides_stderr =
+            |case: &CaseResult| case.remarks.as_ref().is_some_and(|said| !said.stderr.is_empty());
+        if !self.verbose && self.purpose == Purpose::Run && run.cases.iter().any(hides_stderr) {
+            self.line(paint(DIM, "        --verbose shows what it wrote to stderr"));
         }
         self.show_warnings(run);
         self.explain_failures(run);
@@ -271,7 +287,7 @@ impl Terminal {
                 ));
             }
         }
-        for run in runs.iter().filter(|run| run.verdict != Verdict::Accepted) {
+        for run in runs.iter().filter(|run| Timing::of(run).is_none()) {
             self.line(format!(
                 "  {} {}: gets no time",
                 badge(run, run.verdict, true),

@@ -19,7 +19,7 @@ use crate::verdict::{Expectation, Ruling, Verdict};
 
 pub const FORMAT_VERSION: u32 = 1;
 
-/// Failures after this many in one run keep their verdict and message, but no evidence.
+/// In one run, only this many cases keep their evidence, and as many their remarks.
 pub const MOST_EVIDENCE: usize = 50;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,6 +96,8 @@ pub struct CaseResult {
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remarks: Option<Box<Remarks>>,
     /// The CPU time in each round of a bench.
     #[serde(
         default,
@@ -104,6 +106,16 @@ pub struct CaseResult {
         with = "wire::each_in_milliseconds"
     )]
     pub rounds: Vec<Duration>,
+}
+
+/// What was said about a case that was accepted.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Remarks {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub checker: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
 }
 
 /// Short excerpts that explain a failure.
@@ -164,8 +176,9 @@ impl CaseResult {
             cpu,
             wall,
             memory,
-            message,
+            message: if verdict == Verdict::Accepted { String::new() } else { message },
             evidence: None,
+            remarks: None,
             rounds: Vec::new(),
         }
     }

@@ -39,7 +39,7 @@ impl Timing {
             run.cases.iter().map(|case| case.rounds[round]).sum::<Duration>()
                 / run.cases.len() as u32
         };
-        let right = rounds > 0 && run.verdicts().all(|verdict| verdict == Verdict::Accepted);
+        let right = rounds > 0 && !run.verdicts().any(Verdict::is_failure);
         right.then(|| Timing::of_rounds(&(0..rounds).map(average).collect::<Vec<_>>()))
     }
 

@@ -17,9 +17,10 @@ pub struct Collector<'a> {
     cancel: &'a Cancel,
     runs: Vec<Run>,
     early: BTreeMap<Turn, CaseResult>,
-    /// The entry whose results are being passed on, and how much evidence it has kept.
+    /// The entry whose results are being passed on, and how much of them it has kept.
     current: usize,
     evidence_kept: usize,
+    remarks_kept: usize,
     started: bool,
     /// Whether `--fail-fast` has ended the work.
     gave_up: bool,
@@ -43,6 +44,7 @@ impl<'a> Collector<'a> {
             early,
             current: 0,
             evidence_kept: 0,
+            remarks_kept: 0,
             started: false,
             gave_up: false,
         };
@@ -86,9 +88,11 @@ impl<'a> Collector<'a> {
             let Some(mut result) = self.early.remove(&(self.current, run.cases.len())) else {
                 return;
             };
-            self.evidence_kept += usize::from(result.evidence.is_some());
-            result.evidence.take_if(|_| self.evidence_kept > MOST_EVIDENCE);
             tell(self.observer, self.cancel, Event::CaseJudged(run, &result));
+            self.evidence_kept += usize::from(result.evidence.is_some());
+            self.remarks_kept += usize::from(result.remarks.is_some());
+            result.evidence.take_if(|_| self.evidence_kept > MOST_EVIDENCE);
+            result.remarks.take_if(|_| self.remarks_kept > MOST_EVIDENCE);
             run.cases.push(result);
         }
     }
@@ -102,6 +106,7 @@ impl<'a> Collector<'a> {
             self.cancel.set();
         }
         (self.current, self.evidence_kept, self.started) = (self.current + 1, 0, false);
+        self.remarks_kept = 0;
     }
 }
 

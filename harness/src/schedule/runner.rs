@@ -1,9 +1,9 @@
 //! An entry of a plan, built and ready to be run on its cases.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{Entry, Plan};
 use crate::catalog::CaseData;
@@ -77,7 +77,25 @@ impl<'a> Runner<'a> {
 
     fn try_judge(&self, index: usize, grace: Duration) -> Result<CaseResult> {
         let case = &self.entry.suite.cases[index];
-        let CaseData { input, answer } = CaseData::open(case, self.judge.problem())?;
+        let opened = SystemTime::now();
+        let result = CaseData::open(case, self.judge.problem())
+            .and_then(|data| self.judge_data(data, index, grace));
+        if !result.as_ref().is_ok_and(|result| result.verdict == Verdict::Accepted) {
+            ensure!(
+                !case.has_changed_since(opened),
+                "the case was rewritten while it was being judged: run it again"
+            );
+        }
+        result
+    }
+
+    fn judge_data(
+        &self,
+        CaseData { input, answer }: CaseData,
+        index: usize,
+        grace: Duration,
+    ) -> Result<CaseResult> {
+        let case = &self.entry.suite.cases[index];
         let result = |ruling, usage, evidence: Option<Evidence>| CaseResult {
             evidence: evidence.map(Box::new),
             ..CaseResult::new(&case.name, index, ruling, usage)
@@ -110,6 +128,7 @@ impl<'a> Runner<'a> {
         let needs_showing = trial.ruling.verdict != Verdict::Accepted;
         let evidence =
             needs_showing.then(|| trial.evidence(&input, answer.as_ref())).transpose()?;
-        Ok(result(trial.ruling, trial.outcome.usage, evidence))
+        let remarks = trial.remarks().map(Box::new);
+        Ok(CaseResult { remarks, ..result(trial.ruling, trial.outcome.usage, evidence) })
     }
 }

@@ -54,8 +54,15 @@ fn signal(outcome: &Outcome) -> Option<String> {
 
 /// Whether it died of a mistake in its own code, which no input can be blamed for.
 pub fn is_broken(outcome: &Outcome) -> bool {
-    let mistakes = ["ModuleNotFoundError", "ImportError", "NameError", "ReferenceError"];
-    uncaught_exception(outcome) && mentions(outcome, &mistakes)
+    let mistakes = [
+        "ImportError",
+        "NameError",
+        "ReferenceError",
+        "Could not find or load main class",
+        "Main method not found",
+    ];
+    uncaught_exception(outcome)
+        && [&mistakes, MISSING, DENIED].iter().any(|phrases| mentions(outcome, phrases))
 }
 
 pub fn aborted(outcome: &Outcome) -> bool {
@@ -72,7 +79,13 @@ pub(super) fn filled_its_stack(outcome: &Outcome, limits: &Limits) -> bool {
 /// Whether Python, Java or Node.js died of an exception. They then exit with 1, like a checker
 /// that means "wrong answer".
 pub fn uncaught_exception(outcome: &Outcome) -> bool {
-    let marks = ["Traceback (most recent call last)", "Exception in thread \"", "Node.js v"];
+    let marks = [
+        "Traceback (most recent call last)",
+        "Exception in thread \"",
+        "Node.js v",
+        "Error: Could not find or load main class",
+        "Error: Main method not found",
+    ];
     outcome.stderr.lines().any(|line| marks.iter().any(|mark| line.starts_with(mark)))
 }
 

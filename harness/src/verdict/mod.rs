@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::expectation::Expectation;
 use crate::exec::{Dialogue, Limits, Outcome, Stop};
-use crate::units::Time;
+use crate::units::{ByteSize, Time};
+
+/// A program's peak starts at that of the process which launched it, and that is below this.
+const SMALLEST_MEASURABLE: ByteSize = ByteSize::mib(4);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Verdict {
@@ -69,7 +72,7 @@ impl fmt::Display for Verdict {
 }
 
 /// A verdict and the reason for it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ruling {
     pub verdict: Verdict,
     pub message: String,
@@ -106,6 +109,12 @@ pub fn fault(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
         Some(Stop::Idle) => (
             Verdict::TimeLimit,
             format!("idle for more than {} of wall time: asleep, or waiting for input", Time(idle)),
+        ),
+        Some(Stop::Memory | Stop::Stack) if outcome.usage.memory <= SMALLEST_MEASURABLE => (
+            Verdict::Fail,
+            format!(
+                "a limit of {memory} is too small to measure: raise it to {SMALLEST_MEASURABLE}"
+            ),
         ),
         Some(Stop::Memory) => (Verdict::MemoryLimit, format!("used more than {memory}")),
         Some(Stop::Stack) => {

@@ -7,7 +7,6 @@ use crate::compile::Source;
 use crate::judge::Workshop;
 use crate::results::{CaseResult, Event, Observer, Report, Role, Run, median};
 use crate::schedule::{self, Entry, Plan, Runner, Suite};
-use crate::verdict::Verdict;
 
 const MOST_ROUNDS: usize = 100;
 
@@ -86,9 +85,9 @@ pub fn bench(
     Report { complete, runs, ..schedule::blank_report(workshop, plan) }
 }
 
-/// The first result that is not AC ends a run, and is put last in it.
+/// The first result that is a failure ends a run, and is put last in it.
 fn is_sound(run: &Run) -> bool {
-    run.cases.last().is_none_or(|case| case.verdict == Verdict::Accepted)
+    run.cases.last().is_none_or(|case| !case.verdict.is_failure())
 }
 
 fn time_case(
@@ -105,7 +104,7 @@ fn time_case(
     }
     _ = observer(Event::CaseJudged(run, &result));
     match run.cases.get_mut(position) {
-        Some(known) if result.verdict == Verdict::Accepted => {
+        Some(known) if !result.verdict.is_failure() => {
             known.rounds.push(result.cpu);
             known.memory = known.memory.max(result.memory);
             known.wall = known.wall.min(result.wall);

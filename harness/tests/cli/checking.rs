@@ -164,3 +164,84 @@ fn a_broken_validator_is_not_an_invalid_input() {
         .write("lost.py", "import no_such_module");
     assert_eq!(folder.verdicts("verify --case 1"), "FAIL; FAIL; AC");
 }
+
+#[test]
+fn with_no_answer_a_checker_rejects_only_what_is_wrong_by_itself() {
+    let folder = Folder::new();
+    folder.write("t/even.in", "2\n").write("t/odd.in", "3\n");
+    let read = "output, answer = (open(path).read().strip() for path in (second, third))";
+    let kattis = "output, answer = input(), open(second).read().strip()";
+    let reads_the_answer_first = "for text, code in (answer, 3), (output, 1):\n  \
+                                  if text != '2': print('odd:', text, file=sys.stderr); sys.exit(code)";
+    for (protocol, checker, verdicts) in [
+        ("testlib", format!("{read}; sys.exit(int(output) % 2)"), "UNCHECKED WA"),
+        ("testlib", format!("{read}; sys.exit(output != answer)"), "UNCHECKED UNCHECKED"),
+        ("testlib", format!("{read}\n{reads_the_answer_first}"), "UNCHECKED WA"),
+        ("testlib", "sys.exit(3)".into(), "UNCHECKED UNCHECKED"),
+        ("kattis", format!("{kattis}; sys.exit(42 + int(output) % 2)"), "UNCHECKED WA"),
+        // Its answers are in another form than outputs.
+        (
+            "kattis",
+            format!("{kattis}; sys.exit(43 - (answer.split()[1] == output))"),
+            "UNCHECKED UNCHECKED",
+        ),
+    ] {
+        folder.write("check.py", jury(&checker));
+        let run = format!("--cases t --command cat --checker check.py --protocol {protocol}");
+        assert_eq!(folder.verdicts(&run), verdicts, "{checker}");
+    }
+}
+
+#[test]
+fn a_reference_that_the_checker_rejects_is_the_jurys_fault() {
+    let folder =
+        Folder::with_sum("references = 'odd.py'\nchecker = 'even.py'\ngenerator = 'odd.py'");
+    folder.write("odd.py", "print(3)").write("two.py", "print(2)").write("cases/sum/3.in", "");
+    folder.write("even.py", jury("sys.exit(int(open(second).read()) % 2)"));
+    for command in
+        ["run --case 3 --solution two.py", "stress --solution two.py", "stress --solution odd.py"]
+    {
+        folder.harness(command).expect(2, &["the checker does not accept the reference odd.py"]);
+    }
+}
+
+#[test]
+fn a_jury_program_that_cannot_start_has_rejected_nothing() {
+    let folder = Folder::with_sum("checker = 'Check.java'\nvalidator = 'valid.py'");
+    folder
+        .write("Check.java", "public class Check {}")
+        .write("valid.py", "open('/no/such/limits')");
+    assert_eq!(folder.verdicts("verify --case 1"), "FAIL; FAIL");
+}
+
+#[test]
+fn a_tolerance_that_is_a_slip_is_refused() {
+    let folder = Folder::with_sum("");
+    for (rule, advice) in
+        [("float:1e6", "1e-6?"), ("absolute:1E+9", "1e-9?"), ("relative:6", "like 1e-6")]
+    {
+        folder.harness(&format!("--compare {rule}")).expect(2, &["almost any number", advice]);
+    }
+    folder.harness("--compare absolute:2").expect(0, &[]);
+}
+
+#[test]
+fn what_is_said_about_an_accepted_case_can_be_read() {
+    let folder = Folder::with_sum("checker = 'check.py'");
+    folder.write("check.py", "import sys; print('ok, optimal', file=sys.stderr)");
+    folder.write("a.py", "import sys; print('dp =', input(), file=sys.stderr)");
+    let brief = folder.harness("--solution a.py");
+    assert!(
+        !brief.expect(0, &["--verbose shows what it wrote to stderr"]).stdout.contains("optimal")
+    );
+    folder.harness("--solution a.py -v").expect(0, &["dp = 1 2", "dp = 5 5", "ok, optimal"]);
+}
+
+#[test]
+fn a_validator_starts_among_its_own_files() {
+    let folder = Folder::with_sum("validator = 'valid'");
+    folder
+        .write("valid/data/most", "2")
+        .write("valid/main.py", "assert int(input()[0]) <= int(open('data/most').read())");
+    assert_eq!(folder.verdicts("verify"), "AC WA; AC AC");
+}

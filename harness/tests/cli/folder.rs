@@ -303,9 +303,13 @@ impl Background {
         printed
     }
 
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
     /// Returns the exit code, unless the signal was the end of it.
     pub fn stop(&mut self, signal: Signal) -> Option<i32> {
-        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        self.signal(signal);
         self.child.wait().unwrap().code()
     }
 }

@@ -1,6 +1,11 @@
 //! Interactive problems, in both protocols.
 
-use crate::folder::{Folder, each};
+use std::thread;
+use std::time::Duration;
+
+use rustix::process::Signal;
+
+use crate::folder::{Folder, each, eventually};
 
 /// Judges `program` on `cases` secrets, and returns the one verdict and message that all got.
 fn outcome(program: &str, cases: usize, options: &str) -> String {
@@ -109,4 +114,42 @@ fn closing_its_output_does_not_let_a_solution_sleep() {
         ),
         "TLE"
     );
+}
+
+const BRIEF: &str = "[defaults]\ntime-limit = '200ms'\njury-time-limit = '500ms'";
+
+#[test]
+fn neither_side_is_idle_while_the_harness_is_stopped() {
+    let folder = Folder::new();
+    folder.write("judge.toml", BRIEF.replace("500ms", "1s")).write("t/1.in", "");
+    let [started, resumed] = ["started", "resumed"].map(|name| folder.path(name));
+    let asks = format!(
+        "import os, time\nopen({started:?}, 'w')\n\
+         while not os.path.exists({resumed:?}): time.sleep(0.01)\n\
+         print(1, flush=True); assert input() == '1'"
+    );
+    folder
+        .write("asks.py", asks)
+        .write("a.c", "int main(void) { char c; read(0, &c, 1); write(1, \"1\\n\", 2); }");
+    folder.write("a.c", format!("#include <unistd.h>\n{}", folder.read("a.c")));
+    let judging = folder.start("--cases t --interactor asks.py --solution a.c --no-sandbox");
+    eventually("the dialogue starts", || {
+        started.exists() && folder.processes().iter().any(|path| path.ends_with("program"))
+    });
+    judging.signal(Signal::STOP);
+    folder.write("resumed", "");
+    thread::sleep(Duration::from_secs(3));
+    judging.signal(Signal::CONT);
+    assert!(judging.until("1 case judged").contains("all accepted"));
+}
+
+#[test]
+fn an_interactor_that_sleeps_is_the_jurys_fault() {
+    let folder = Folder::new();
+    folder.write("judge.toml", BRIEF).write("t/1.in", "");
+    folder.program("sleeps_for_ever.c").program("echoes.c").program("never_reads_its_input.c");
+    for solution in ["echoes.c", "never_reads_its_input.c"] {
+        let run = format!("--cases t --interactor sleeps_for_ever.c --solution {solution}");
+        folder.harness(&run).expect(2, &["the interactor failed: idle"]);
+    }
 }

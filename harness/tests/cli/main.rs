@@ -5,6 +5,7 @@ mod cases;
 mod checking;
 mod cleanup;
 mod configuration;
+mod environment;
 mod folder;
 mod importing;
 mod interaction;

@@ -239,3 +239,12 @@ fn a_report_replaces_only_an_empty_file_or_an_earlier_one_in_its_format() {
     folder.set_mode("a.json", 0o444);
     folder.harness("--json a.json").expect(2, &["read-only"]);
 }
+
+#[test]
+fn bench_times_a_case_that_has_no_answer_and_says_so() {
+    let folder = Folder::with_sum("");
+    folder
+        .write("cases/sum/0.in", "1\n")
+        .harness("bench --for 1ms")
+        .expect(0, &["median", "of 3 cases", "1 unchecked"]);
+}

@@ -133,3 +133,15 @@ fn without_a_validator_the_smallest_failing_size_is_found() {
     folder.harness(&format!("{STRESS} --for 100s")).expect(1, &["--size 300"]);
     assert_eq!(folder.read("stress-cases/stress-1.in"), "300\n");
 }
+
+#[test]
+fn what_a_failing_generator_or_reference_said_is_shown() {
+    for file in ["generator.c", "reference.c"] {
+        let code =
+            "#include <stdio.h>\nint main(void) { fputs(\"usage: SEED N M\", stderr); return 1; }";
+        planted("array", "RIGHT")
+            .write(file, code)
+            .harness(STRESS)
+            .expect(2, &[file, "usage: SEED N M"]);
+    }
+}

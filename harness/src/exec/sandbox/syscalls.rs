@@ -34,15 +34,29 @@ const ALLOWED: &[c_long] = &[
     SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
     // Signals, which Landlock keeps inside the program's own tree.
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigtimedwait,
-    SYS_sigaltstack, SYS_kill, SYS_tkill, SYS_tgkill, SYS_restart_syscall,
+    SYS_sigaltstack, SYS_kill, SYS_tkill, SYS_tgkill, SYS_restart_syscall, SYS_rt_sigpending,
+    SYS_signalfd4,
     // Time and waiting.
     SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_clock_nanosleep, SYS_nanosleep,
     SYS_times, SYS_getrusage, SYS_setitimer, SYS_timer_create, SYS_timer_settime, SYS_timer_delete,
     SYS_ppoll, SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_eventfd2,
+    SYS_getitimer, SYS_timer_gettime, SYS_timerfd_create, SYS_timerfd_settime, SYS_timerfd_gettime,
     // Questions about itself and the machine.
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
     SYS_getgroups, SYS_getpgid, SYS_getpriority, SYS_sched_getparam, SYS_sched_getscheduler,
-    SYS_uname, SYS_sysinfo, SYS_getrandom, SYS_getcpu,
+    SYS_uname, SYS_sysinfo, SYS_getrandom, SYS_getcpu, SYS_getsid, SYS_getresuid, SYS_getresgid,
+    SYS_sched_get_priority_min, SYS_sched_get_priority_max, SYS_get_mempolicy, SYS_capget,
+];
+
+/// These succeed and do nothing. Runtimes such as .NET give up if they fail, and they could be aimed
+/// at another process.
+const IGNORED: &[c_long] = &[
+    SYS_sched_setaffinity,
+    SYS_sched_setscheduler,
+    SYS_sched_setparam,
+    SYS_setpriority,
+    SYS_mlock,
+    SYS_munlock,
 ];
 
 /// Older forms of the same calls, which only x86-64 still has.
@@ -116,6 +130,12 @@ fn with_plain_calls(mut program: BpfProgram) -> BpfProgram {
     let ranges: Vec<&[u32]> = calls.chunk_by(|a, b| a + 1 == *b).collect();
     // The number of the call is the first field of `seccomp_data`.
     program.push(step(BPF_LD | BPF_W | BPF_ABS, 0, 0, 0));
+    for &call in IGNORED {
+        program.extend([
+            step(BPF_JMP | BPF_JEQ | BPF_K, call as u32, 0, 1),
+            finish(SeccompAction::Errno(0)),
+        ]);
+    }
     for (done, range) in ranges.iter().enumerate() {
         let to_denial = u8::try_from(2 * (ranges.len() - done) - 1).expect("there are few ranges");
         program.push(step(BPF_JMP | BPF_JGE | BPF_K, range[0], 0, to_denial));

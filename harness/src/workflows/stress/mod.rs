@@ -141,6 +141,10 @@ impl<'a> Stress<'a> {
         Ok(Stress { workshop, fairness, judge, generator, attempt, budget, status })
     }
 
+    pub fn warnings(&self) -> &str {
+        &self.attempt.warnings
+    }
+
     /// Climbs the sizes again and again, staying longer on each every time.
     pub fn hunt(&self, first_seed: u64, sizes: Sizes) -> Result<Hunt> {
         let (started, ladder) = (Instant::now(), sizes.ladder());
@@ -243,7 +247,7 @@ impl<'a> Stress<'a> {
         input: &Blob,
         is_early: bool,
     ) -> Result<Finding> {
-        let mut finding = self.try_input(input);
+        let mut finding = self.try_input(input, is_early);
         if (is_early || !matches!(finding, Ok(Finding::Passed)))
             && let Some(reason) = self.judge.objection_to(input)?
         {
@@ -255,7 +259,7 @@ impl<'a> Stress<'a> {
         })
     }
 
-    fn try_input(&self, input: &Blob) -> Result<Finding> {
+    fn try_input(&self, input: &Blob, is_early: bool) -> Result<Finding> {
         let problem = self.judge.problem();
         // A brute force is not waited for on sizes that it was never meant for.
         let patience = problem.limits().cpu.max(Duration::from_secs(1));
@@ -279,10 +283,15 @@ impl<'a> Stress<'a> {
                 (trial, cpu)
             },
         )?;
+        if let Some(answer) =
+            answer.as_ref().filter(|_| is_early || trial.ruling.verdict.is_failure())
+        {
+            self.judge.check_reference_answer(input, answer)?;
+        }
         match trial.ruling.verdict {
             Verdict::Accepted | Verdict::Unchecked => return Ok(Finding::Passed),
             Verdict::Fail => {
-                bail!("the reference or the checker is at fault: {}", trial.ruling.message)
+                bail!("the solution could not be judged: {}", trial.ruling.message)
             }
             _ => {}
         }

@@ -41,7 +41,7 @@ impl Stress<'_> {
     fn still_fails(&self, table: &Table, known: &Failure) -> Option<Failure> {
         let input = Blob::from_bytes(table.to_string().as_bytes()).ok()?;
         self.judge.objection_to(&input).ok()?.is_none().then_some(())?;
-        let found = self.try_input(&input).ok()?.into_failure(known.recipe, input)?;
+        let found = self.try_input(&input, false).ok()?.into_failure(known.recipe, input)?;
         found.trial.fails_like(&known.trial).then_some(found)
     }
 }

@@ -1,6 +1,6 @@
 //! Text as people save it, and text as it is safe to show.
 
-use std::fmt::Write as _;
+use std::fmt::{Display, Write as _};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
@@ -37,6 +37,19 @@ pub fn cleaned(blob: Blob) -> io::Result<Blob> {
         return Ok(blob);
     }
     Blob::written_by(|file| copy_lines(decoded(blob.reader()?), file))
+}
+
+/// What [`cleaned`] would put right in a file.
+pub fn flaws(blob: &Blob) -> io::Result<Vec<&'static str>> {
+    let bytes = blob.contents()?;
+    let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+    let flaws = [
+        (is_utf16, "UTF-16"),
+        (bytes.starts_with("\u{feff}".as_bytes()), "a byte order mark"),
+        (memchr::memchr(b'\r', &bytes).is_some() && !is_utf16, "CRLF or CR line ends"),
+        (bytes.last().is_some_and(|last| !b"\r\n".contains(last)) && !is_utf16, "no last newline"),
+    ];
+    Ok(flaws.into_iter().filter(|(is_there, _)| *is_there).map(|(_, flaw)| flaw).collect())
 }
 
 fn copy_lines(from: impl Read, to: impl Write) -> io::Result<()> {
@@ -133,6 +146,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The first few, and how many more there are.
+pub fn some_of(items: impl ExactSizeIterator<Item = impl Display>) -> String {
+    const MOST: usize = 10;
+    let more = items.len().checked_sub(MOST).filter(|&more| more > 0);
+    let shown = items.take(MOST).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    shown + &more.map(|more| format!(" and {more} more")).unwrap_or_default()
+}
+
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
     let word = word.to_lowercase();
@@ -144,6 +165,14 @@ pub fn nearest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S
 /// A word as it must be typed in a shell.
 pub fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| word.into(), String::from)
+}
+
+/// A command of ours, in the form that this user types them.
+pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let under_cargo =
+        std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == env!("CARGO_PKG_NAME"));
+    let start = if under_cargo { "cargo run -p harness --" } else { "harness" };
+    words.into_iter().fold(start.into(), |line, word| format!("{line} {}", quoted(word.as_ref())))
 }
 
 #[cfg(test)]

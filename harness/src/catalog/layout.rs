@@ -1,5 +1,7 @@
 //! What the path of a file says about which case it belongs to.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,11 +42,23 @@ pub fn is_litter(path: &Path) -> bool {
         || endings.iter().any(|ending| name.ends_with(ending))
 }
 
+/// Whether the file is a compiled program or library, such as `a.out`, for any system.
 pub fn is_compiler_output(path: &Path) -> bool {
-    let mut magic = [0; 4];
-    let read = std::fs::File::open(path)
-        .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut magic));
-    read.is_ok() && magic == *b"\x7fELF"
+    let marks: [&[u8]; 6] =
+        [b"\x7fELF", b"!<arch>\n", b"MZ\x90\0", b"MZx\0", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+    let mut start = [0; 8];
+    // Most answers are too small to be one, and need not be opened.
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() >= 512)
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && marks.iter().any(|mark| start.starts_with(mark))
+}
+
+/// Whether a file that belongs to no case was clearly never meant to.
+pub fn is_plainly_no_case(path: &Path) -> bool {
+    const KINDS: &str = "c cc cpp cxx h hpp rs py py2 py3 java class jar js cjs mjs ts go kt cs rb hs pas sh bat exe o so dll \
+                         md tex pdf html css xml json toml yaml yml lock ini log png jpg jpeg svg gif desc hint interaction";
+    let kind = path.extension().unwrap_or_default();
+    KINDS.split(' ').any(|known| kind.eq_ignore_ascii_case(known)) || is_compiler_output(path)
 }
 
 pub fn is_numbered(name: &str) -> bool {
@@ -91,21 +105,18 @@ pub fn classify(relative: &Path) -> Option<(String, Side)> {
     Some((groups.join("/"), side))
 }
 
-/// Whether a file or folder at this path, below a cases folder, can be part of a case.
-pub fn may_hold_cases(relative: &Path) -> bool {
-    let is_hidden = relative.ancestors().any(is_litter);
-    !is_hidden && (relative.extension().is_none() || classify(relative).is_some())
-}
-
 /// Whether a file at this path, below a cases folder, is an input or an answer by its name.
 pub fn is_case_file(relative: &Path) -> bool {
-    classify(relative).is_some()
+    let is_hidden = relative.ancestors().any(is_litter);
+    !is_hidden
+        && classify(relative)
+            .is_some_and(|(name, side)| side != Side::InputIfAnswered || is_numbered(&name))
 }
 
 /// Whether a case that is saved under this name is found under it.
 pub fn can_name_a_case(name: &str) -> bool {
     let input = format!("{name}.in");
-    may_hold_cases(Path::new(&input))
+    is_case_file(Path::new(&input))
         && classify(Path::new(&input)) == Some((name.into(), Side::Input))
 }
 

@@ -5,16 +5,19 @@ mod selection;
 mod shelf;
 
 use std::collections::HashMap;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
-use walkdir::WalkDir;
+use walkdir::{FileType, WalkDir};
 
 use self::layout::Side;
-pub use self::layout::{can_name_a_case, is_case_file, is_litter, may_hold_cases};
-pub use self::selection::{CaseFilter, owner_of_attempts, problem_of_attempts, select_problems};
+pub use self::layout::{can_name_a_case, is_case_file, is_litter};
+pub use self::selection::{
+    CaseFilter, note_on_loose_cases, owner_of_attempts, problem_of_attempts, select_problems,
+};
 pub use self::shelf::Shelf;
 use crate::config::{Judging, Order, Problem};
 use crate::exec::Blob;
@@ -62,48 +65,82 @@ pub fn prepared(blob: Blob, problem: &Problem) -> io::Result<Blob> {
     if problem.keeps_raw_files() { Ok(blob) } else { text::cleaned(blob) }
 }
 
-/// The cases under `folder`, in any layout. A folder that does not exist has none.
-pub fn find_cases(folder: &Path, order: Order) -> Result<Vec<Case>> {
-    let mut found: HashMap<String, [Option<PathBuf>; 2]> = HashMap::new();
-    let mut bare = Vec::new();
-    for path in files_under(folder)? {
-        let Some((name, side)) = layout::classify(path.strip_prefix(folder)?) else { continue };
-        if side == Side::InputIfAnswered {
-            bare.push((name, path));
-            continue;
+/// What is in a cases folder.
+#[derive(Default)]
+pub struct Listing {
+    pub cases: Vec<Case>,
+    /// Files that belong to no case, and yet may have been meant to.
+    pub strays: Vec<PathBuf>,
+}
+
+impl Listing {
+    /// The cases under `folder`, in any layout. A folder that does not exist has none.
+    pub fn read(folder: &Path, order: Order) -> Result<Listing> {
+        let mut found: HashMap<String, [Option<PathBuf>; 2]> = HashMap::new();
+        let (mut bare, mut programs, mut strays) = (Vec::new(), Vec::new(), Vec::new());
+        for (path, kind) in files_under(folder)? {
+            match layout::classify(path.strip_prefix(folder)?).filter(|_| kind.is_file()) {
+                None => strays.push(path),
+                Some((name, Side::InputIfAnswered)) => bare.push((name, path)),
+                Some((name, Side::Answer)) if layout::is_compiler_output(&path) => {
+                    programs.push((name, path))
+                }
+                Some((name, side)) => {
+                    let slot =
+                        &mut found.entry(name).or_default()[usize::from(side == Side::Answer)];
+                    if let Some(other) = slot {
+                        let (other, path) = (other.display(), path.display());
+                        let role = if side == Side::Answer { "answer" } else { "input" };
+                        bail!(
+                            "{other} and {path} are both the {role} of one case: rename or remove one"
+                        );
+                    }
+                    *slot = Some(path);
+                }
+            }
         }
-        let slot = &mut found.entry(name).or_default()[usize::from(side == Side::Answer)];
-        if let Some(other) = slot {
-            let (other, path) = (other.display(), path.display());
-            let role = if side == Side::Answer { "answer" } else { "input" };
-            bail!("{other} and {path} are both the {role} of one case: rename or remove one");
+        for (name, path) in bare {
+            match found.get_mut(&name) {
+                _ if layout::is_compiler_output(&path) => {}
+                Some([input @ None, _]) => *input = Some(path),
+                None if layout::is_numbered(&name) => _ = found.insert(name, [Some(path), None]),
+                _ => strays.push(path),
+            }
         }
-        *slot = Some(path);
+        strays.retain(|path| !layout::is_plainly_no_case(path));
+        // One that stands where an answer is missing explains why that is.
+        programs.retain(|(name, _)| matches!(found.get(name), Some([Some(_), None])));
+        strays.extend(programs.into_iter().map(|(_, path)| path));
+        strays.sort();
+        Ok(Listing { cases: pair_up(found, order)?, strays })
     }
-    for (name, path) in bare {
-        if let Some([input @ None, _]) = found.get_mut(&name) {
-            *input = Some(path);
-        } else if !found.contains_key(&name) && layout::is_numbered(&name) {
-            found.insert(name, [Some(path), None]);
-        }
+
+    pub fn of(problem: &Problem) -> Result<Listing> {
+        Listing::read(&problem.cases, problem.settings.order.unwrap_or_default())
     }
-    pair_up(found, order)
+}
+
+/// Names the files that were not read as cases.
+pub fn note_on_strays(strays: &[PathBuf]) -> Option<String> {
+    let names = text::some_of(strays.iter().map(|path| path.display()));
+    (!strays.is_empty()).then(|| {
+        format!("not read as a case: {names}; a case is the text files NAME.in and NAME.out")
+    })
+}
+
+/// Where to write the answer to a case. A compiled `a.out` may have taken the usual place.
+pub fn answer_path(problem: &Problem, case: &str) -> PathBuf {
+    let path = |extension| problem.cases.join(format!("{case}.{extension}"));
+    path(if layout::is_compiler_output(&path("out")) { "ans" } else { "out" })
 }
 
 fn pair_up(found: HashMap<String, [Option<PathBuf>; 2]>, order: Order) -> Result<Vec<Case>> {
-    let (mut cases, mut orphans) = (Vec::with_capacity(found.len()), HashMap::new());
+    let (mut cases, mut orphans) = (Vec::with_capacity(found.len()), Vec::new());
     for (name, [input, answer]) in found {
         match input {
             Some(input) => cases.push(Case { name, input, answer }),
-            None => orphans.extend(answer.map(|answer| (name.to_lowercase(), answer))),
+            None => orphans.extend(answer.map(|answer| (answer, name.to_lowercase()))),
         }
-    }
-    // On the systems that ignore letter case, `A.in` and `a.out` were a pair.
-    for case in cases.iter_mut().filter(|case| case.answer.is_none()) {
-        case.answer = orphans.remove(&case.name.to_lowercase());
-    }
-    if let Some(answer) = orphans.values().filter(|path| !layout::is_compiler_output(path)).min() {
-        bail!("{} is an answer with no input: add its input, or remove it", answer.display());
     }
     cases.sort_unstable_by(|a, b| match order {
         Order::Natural => {
@@ -111,10 +148,21 @@ fn pair_up(found: HashMap<String, [Option<PathBuf>; 2]>, order: Order) -> Result
         }
         Order::Lexicographic => a.name.split('/').cmp(b.name.split('/')),
     });
+    // On the systems that ignore letter case, `A.in` and `a.out` were a pair.
+    let unanswered = cases.iter_mut().filter(|case| case.answer.is_none() && !orphans.is_empty());
+    let mut unanswered: HashMap<_, _> =
+        unanswered.map(|case| (case.name.to_lowercase(), case)).collect();
+    orphans.sort();
+    for (answer, name) in orphans {
+        let Some(case) = unanswered.remove(&name) else {
+            bail!("{} is an answer with no input: add its input, or remove it", answer.display());
+        };
+        case.answer = Some(answer);
+    }
     Ok(cases)
 }
 
-fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+fn files_under(folder: &Path) -> Result<Vec<(PathBuf, FileType)>> {
     if !folder.try_exists().unwrap_or(true) {
         return Ok(Vec::new());
     }
@@ -134,7 +182,7 @@ fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
         ensure!(files.len() < MOST_FILES, "{name} has more than {MOST_FILES} files");
         let kind = entry.file_type();
         if !is_litter(entry.path()) {
-            files.extend(kind.is_file().then(|| entry.into_path()));
+            files.extend((!kind.is_dir()).then(|| (entry.into_path(), kind)));
         } else if kind.is_dir() {
             walk.skip_current_dir();
         }

@@ -1,11 +1,12 @@
 //! Which problems and cases a command means.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
 
-use super::is_litter;
+use super::{is_case_file, is_litter};
 use crate::config::{Config, Job, Overrides, Problem};
 use crate::text;
 
@@ -21,6 +22,16 @@ pub fn select_problems(
     }
     let first_mentions = names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name));
     first_mentions.map(|(_, name)| config.problem(name, overrides)).collect()
+}
+
+/// Cases that lie in the cases folder itself, and so belong to no problem.
+pub fn note_on_loose_cases(config: &Config) -> Option<String> {
+    let entries = config.cases_root().read_dir().into_iter().flatten().flatten();
+    let cases =
+        entries.filter(|entry| is_case_file(entry.file_name().as_ref()) && entry.path().is_file());
+    let paths = BTreeSet::from_iter(cases.map(|entry| entry.path()));
+    let names = text::some_of(paths.iter().map(|path| path.display()));
+    (!paths.is_empty()).then(|| format!("in no problem's folder, so not judged: {names}"))
 }
 
 /// Cases dropped into a misspelt folder would otherwise never be run.

@@ -1,10 +1,10 @@
 //! Adds cases to a problem.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Case, can_name_a_case, find_cases, prepared};
+use super::{Case, Listing, answer_path, can_name_a_case, prepared};
 use crate::config::{self, Problem};
 use crate::exec::Blob;
 use crate::files;
@@ -17,10 +17,7 @@ pub struct Shelf<'a> {
 
 impl<'a> Shelf<'a> {
     pub fn of(problem: &'a Problem) -> Result<Shelf<'a>> {
-        Ok(Shelf {
-            problem,
-            cases: find_cases(&problem.cases, problem.settings.order.unwrap_or_default())?,
-        })
+        Ok(Shelf { problem, cases: Listing::of(problem)?.cases })
     }
 
     /// The case that has this input already.
@@ -56,17 +53,18 @@ impl<'a> Shelf<'a> {
     /// Writes both files or neither, and returns the path of the input.
     pub fn put(&mut self, name: &str, input: &Blob, answer: Option<&Blob>) -> Result<PathBuf> {
         self.check_free(name)?;
-        let path = |extension| self.problem.cases.join(format!("{name}.{extension}"));
-        let create = |path: &Path, blob: &Blob| files::create(path, &blob.contents()?);
-        create(&path("in"), input)?;
+        let (path, answer_path) =
+            (self.problem.cases.join(format!("{name}.in")), answer_path(self.problem, name));
+        files::create(&path, &input.contents()?)?;
         if let Some(answer) = answer {
-            create(&path("out"), answer).inspect_err(|_| _ = std::fs::remove_file(path("in")))?;
+            files::create(&answer_path, &answer.contents()?)
+                .inspect_err(|_| _ = std::fs::remove_file(&path))?;
         }
         self.cases.push(Case {
             name: name.into(),
-            input: path("in"),
-            answer: answer.map(|_| path("out")),
+            input: path.clone(),
+            answer: answer.map(|_| answer_path),
         });
-        Ok(path("in"))
+        Ok(path)
     }
 }

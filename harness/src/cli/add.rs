@@ -3,11 +3,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::options::Rules;
 use super::output::{self, Exit};
 use crate::catalog::Shelf;
 use crate::config::{Config, Overrides};
 use crate::exec::{Blob, Cancel};
+use crate::judge::{Options, Workshop};
 use crate::report::Progress;
 use crate::units::ByteSize;
 use crate::workflows::add::{self, Input};
@@ -62,7 +62,7 @@ impl Add {
         let progress = Progress::new();
         progress.say("asking the jury");
         let workshop =
-            Rules::default().workshop(&config, [&problem].into_iter(), Cancel::new()?)?;
+            Workshop::new(&config, [&problem].into_iter(), Options::default(), Cancel::new()?)?;
         let (path, has_answer) = add::add(&workshop, &problem, name, input, answer)?;
         drop(progress);
 

@@ -5,7 +5,7 @@ use super::output::Exit;
 use super::reporters::Outputs;
 use crate::exec::Cancel;
 use crate::results::Purpose;
-use crate::schedule::Suite;
+
 use crate::units::Time;
 use crate::workflows::bench;
 
@@ -31,12 +31,16 @@ pub struct Bench {
 impl Bench {
     pub fn execute(self) -> Result<Exit> {
         let Bench { selection, attempts, budget, rules, outputs } = self;
-        let config = rules.config()?;
-        let problems = rules.problems(&config, &selection.problems, &attempts.sources())?;
-        let suites = Suite::gather(problems, &selection.filters)?;
-        let plan = attempts.plan(Purpose::Bench, suites, &rules, bench::accepted_entries);
+        let request = rules.request(selection, attempts);
+        let config = request.config()?;
+        let plan = request.plan(
+            &config,
+            Purpose::Bench,
+            request.suites(&config)?,
+            bench::accepted_entries,
+        );
         let mut reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
-        let workshop = rules.workshop(&config, plan.problems(), Cancel::new()?)?;
+        let workshop = request.workshop(&config, plan.problems(), Cancel::new()?)?;
         let report = bench::bench(&workshop, &plan, budget.0, &mut |event| {
             reporters.terminal.observe(event)
         });

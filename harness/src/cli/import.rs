@@ -52,7 +52,7 @@ impl Import {
         } else {
             vec!["run", &entry.name, "--solution", "FILE"]
         };
-        output::say(format_args!("next: {}", output::command_line(next)))?;
+        output::say(format_args!("next: {}", crate::text::command_line(next)))?;
         Ok(Exit::Success)
     }
 }

@@ -38,7 +38,7 @@ pub fn conclude(outcome: Result<Exit>) -> ExitCode {
     ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
 }
 
-pub fn is_closed_pipe(error: &Error) -> bool {
+fn is_closed_pipe(error: &Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
@@ -67,14 +67,4 @@ pub fn note(line: impl Display) -> io::Result<()> {
         "{yellow}note:{yellow:#} {}",
         text::printable_lines(&line.to_string())
     )
-}
-
-/// A command of ours, in the form that this user types them.
-pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let under_cargo =
-        std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == env!("CARGO_PKG_NAME"));
-    let start = if under_cargo { "cargo run -p harness --" } else { "harness" };
-    words
-        .into_iter()
-        .fold(start.into(), |line, word| format!("{line} {}", text::quoted(word.as_ref())))
 }

@@ -1,14 +1,12 @@
-use std::sync::Arc;
-
 use anyhow::Result;
 
 use super::options::{Attempts, Extent, Rules, Selection};
 use super::output::Exit;
 use super::reporters::Outputs;
-use crate::compile::Source;
+
 use crate::exec::Cancel;
-use crate::results::{Purpose, Role};
-use crate::schedule::{Entry, Suite};
+use crate::results::Purpose;
+use crate::schedule::Entry;
 
 /// Build and judge each problem's solution, or an attempt of yours
 #[derive(clap::Args)]
@@ -32,16 +30,11 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result<Exit> {
         let Run { selection, attempts, rules, extent, outputs } = self;
-        let config = rules.config()?;
-        let problems = rules.problems(&config, &selection.problems, &attempts.sources())?;
-        let suites = Suite::gather(problems, &selection.filters)?;
-        let plan = attempts.plan(Purpose::Run, suites, &rules, own_solution);
+        let request = rules.request(selection, attempts);
+        let config = request.config()?;
+        let plan =
+            request.plan(&config, Purpose::Run, request.suites(&config)?, Entry::own_solution);
         let reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
-        reporters.judge(&rules.workshop(&config, plan.problems(), Cancel::new()?)?, plan, &extent)
+        reporters.judge(&request.workshop(&config, plan.problems(), Cancel::new()?)?, plan, &extent)
     }
-}
-
-pub fn own_solution(suite: &Arc<Suite>) -> Vec<Entry> {
-    let solution = suite.problem.solution.iter();
-    solution.map(|path| Entry::new(suite, Source::Path(path.clone()), Role::Solution)).collect()
 }

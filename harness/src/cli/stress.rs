@@ -4,17 +4,18 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::ValueHint::AnyPath;
 
-use super::options::{self, Attempts, Rules};
+use super::options::{self, Attempts, Rules, Selection};
 use super::output::{self, Exit};
-use crate::catalog::{self, Shelf};
+use crate::catalog::Shelf;
 use crate::compile::Source;
-use crate::config::{Config, Paths, Problem};
+use crate::config::{Paths, Problem};
 use crate::exec::Cancel;
 use crate::report::Terminal;
 use crate::results::Purpose;
 use crate::text;
 use crate::units::{ByteSize, Time};
 use crate::verdict::Ruling;
+use crate::workflows::Request;
 use crate::workflows::stress::{self, Failure, Sizes};
 
 /// Hunt for a small input on which a solution disagrees with the reference
@@ -55,11 +56,14 @@ pub struct Stress {
 
 impl Stress {
     pub fn execute(self) -> Result<Exit> {
-        let stands_alone = self.generator.is_some();
-        let config = if stands_alone { Config::find_or_default()? } else { Config::require()? };
-        let problem = self.chosen_problem(&config)?;
+        let selection = Selection { problems: Vec::from_iter(self.problem), filters: Vec::new() };
+        let mut request = self.rules.request(selection, self.attempts);
+        let (keys, one) = (&mut request.overrides.keys, |path| Paths(vec![path]));
+        (keys.generator, keys.references, keys.validator) =
+            (self.generator, self.reference.map(one), self.validator.map(one));
+        let (config, problem) = request.problem_to_stress()?;
         let own = problem.solution.clone().map(Source::Path);
-        let source = match &self.attempts.sources()[..] {
+        let source = match &request.attempts[..] {
             [] => own.context("there is no solution to test: give --solution FILE")?,
             [only] => only.clone(),
             _ => bail!("stress tests one solution at a time"),
@@ -68,7 +72,7 @@ impl Stress {
         let mut terminal = Terminal::new(Purpose::Run);
         let progress = terminal.progress();
         progress.say("building");
-        let workshop = self.rules.workshop(&config, [&problem].into_iter(), Cancel::new()?)?;
+        let workshop = request.workshop(&config, [&problem].into_iter(), Cancel::new()?)?;
         let status = |status: &str| progress.say(status);
         let stress = stress::Stress::new(&workshop, &problem, &source, self.budget.0, &status)?;
 
@@ -101,75 +105,45 @@ impl Stress {
         let evidence = trial.evidence_with_both_outputs(input, answer.as_ref())?;
         terminal.show(&format!("{verdict} {source}, after {tried}: {message}"), &evidence)?;
         drop(terminal);
-        self.save(&problem, &source, first_size, &failure)?;
+        save(&request, &problem, &source, first_size, &failure)?;
         let cut_short =
             ran_out_of_time.then(|| "the shrinking ran out of time: --for gives it longer".into());
         cut_short.into_iter().chain(workshop.pool().gaps()).try_for_each(output::note)?;
         Ok(Exit::Unexpected)
     }
+}
 
-    fn chosen_problem(&self, config: &Config) -> Result<Problem> {
-        let mut overrides = self.rules.overrides();
-        overrides.keys.generator.clone_from(&self.generator);
-        overrides.keys.references = self.reference.clone().map(|path| Paths(vec![path]));
-        overrides.keys.validator = self.validator.clone().map(|path| Paths(vec![path]));
-
-        let attempts = self.attempts.sources();
-        let attempts = Vec::from_iter(attempts.iter().filter_map(Source::path));
-        let name = match &self.problem {
-            Some(name) => Some(name.as_str()),
-            None => catalog::problem_of_attempts(config, &attempts)?,
-        };
-        match name {
-            Some(name) if config.path().exists() => config.problem(name, &overrides),
-            Some(name) => config.unlisted_problem(name, &overrides),
-            None if self.generator.is_some() => {
-                overrides.cases.get_or_insert("stress-cases".into());
-                config.unlisted_problem("", &overrides)
-            }
-            None => bail!(options::which_problem(config)),
-        }
+fn save(
+    request: &Request,
+    problem: &Problem,
+    source: &Source,
+    first_size: ByteSize,
+    failure: &Failure,
+) -> Result<()> {
+    if failure.input.size() < first_size {
+        output::say(format_args!("shrunk from {first_size} to {}", failure.input.size()))?;
     }
+    let mut words = Request::words_for(source, problem);
+    words.extend([
+        "--seed".into(),
+        failure.recipe.seed.to_string(),
+        "--size".into(),
+        failure.recipe.size.to_string(),
+    ]);
+    output::say(format_args!("replay: {}", request.command_line("stress", problem, words)))?;
 
-    fn save(
-        &self,
-        problem: &Problem,
-        source: &Source,
-        first_size: ByteSize,
-        failure: &Failure,
-    ) -> Result<()> {
-        if failure.input.size() < first_size {
-            output::say(format_args!("shrunk from {first_size} to {}", failure.input.size()))?;
-        }
-        let mut words = Attempts::words(source, problem);
-        for (option, path) in [
-            ("--generator", &self.generator),
-            ("--reference", &self.reference),
-            ("--validator", &self.validator),
-        ] {
-            words.extend(path.iter().flat_map(|path| [option.into(), path.display().to_string()]));
-        }
-        words.extend([
-            "--seed".into(),
-            failure.recipe.seed.to_string(),
-            "--size".into(),
-            failure.recipe.size.to_string(),
-        ]);
-        output::say(format_args!("replay: {}", self.rules.command_line("stress", problem, words)))?;
-
-        let mut shelf = Shelf::of(problem)?;
-        output::say(match shelf.twin_of(&failure.input)? {
-            Some(twin) => format!("it is already a case: {}", twin.input.display()),
-            None => format!(
-                "saved as {}",
-                shelf
-                    .put(&shelf.next_name("stress"), &failure.input, failure.answer.as_ref())?
-                    .display()
-            ),
-        })?;
-        if problem.validators.is_empty() {
-            output::note("with a validator, the input could be edited down further")?;
-        }
-        Ok(())
+    let mut shelf = Shelf::of(problem)?;
+    output::say(match shelf.twin_of(&failure.input)? {
+        Some(twin) => format!("it is already a case: {}", twin.input.display()),
+        None => format!(
+            "saved as {}",
+            shelf
+                .put(&shelf.next_name("stress"), &failure.input, failure.answer.as_ref())?
+                .display()
+        ),
+    })?;
+    if problem.validators.is_empty() {
+        output::note("with a validator, the input could be edited down further")?;
     }
+    Ok(())
 }

@@ -1,10 +1,10 @@
 use anyhow::Result;
 
-use super::options::{Extent, Rules, Selection};
+use super::options::{Attempts, Extent, Rules, Selection};
 use super::output::{self, Exit};
 use super::reporters::Outputs;
 use crate::exec::Cancel;
-use crate::schedule::Suite;
+
 use crate::workflows::verify;
 
 /// Prove the cases: inputs are valid, references agree with the answers, and `expect` holds
@@ -29,10 +29,11 @@ pub struct Verify {
 impl Verify {
     pub fn execute(self) -> Result<Exit> {
         let Verify { selection, record, rules, extent, outputs } = self;
-        let config = rules.config()?;
-        let problems = rules.problems(&config, &selection.problems, &[])?;
-        let workshop = rules.workshop(&config, problems.iter(), Cancel::new()?)?;
-        let suites = Suite::gather(problems.clone(), &selection.filters)?;
+        let request = rules.request(selection, Attempts::default());
+        let config = request.config()?;
+        let suites = request.suites(&config)?;
+        let workshop =
+            request.workshop(&config, suites.iter().map(|suite| &suite.problem), Cancel::new()?)?;
         let mut plan = verify::plan(suites);
         let reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
 
@@ -50,11 +51,12 @@ impl Verify {
                     }
                 }
             }
-            plan = verify::plan(Suite::gather(problems, &selection.filters)?);
+            plan = verify::plan(request.suites(&config)?);
             plan.notes.append(&mut recorded);
         }
+        plan.notes.extend(request.notes(&config));
         for entry in &mut plan.entries {
-            entry.rerun = rules.command_line("verify", &entry.suite.problem, Vec::new());
+            entry.rerun = request.command_line("verify", &entry.suite.problem, Vec::new());
         }
         Ok(exit.max(reporters.judge(&workshop, plan, &extent)?))
     }

@@ -75,6 +75,11 @@ impl Snapshot {
         changed
     }
 
+    /// Those that were present.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().map(|(path, _)| path)
+    }
+
     /// Whether every file was last changed before `moment` was.
     pub fn predates(&self, moment: &FileIdentity) -> bool {
         self.files.iter().flat_map(|(_, identity)| identity).all(|file| file.changed_before(moment))

@@ -1,23 +1,27 @@
 //! Which programs are to be judged on which cases.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use indexmap::IndexSet;
 
-use crate::catalog::{self, Case, CaseFilter};
+use crate::catalog::{self, Case, CaseFilter, Listing};
 use crate::compile::{Source, Target};
 use crate::config::{Job, Problem};
 use crate::exec::Limits;
 use crate::judge::Workshop;
 use crate::results::{Purpose, Role, Run, Shard};
-use crate::text;
+
 use crate::verdict::{Expectation, Verdict};
 
 /// A problem with the cases chosen from it.
 pub struct Suite {
     pub problem: Problem,
     pub cases: Vec<Case>,
+    strays: Vec<PathBuf>,
+    /// False if filters have left it with no case.
+    pub is_wanted: bool,
     /// Indices into `cases`, in the order of judging.
     pub chosen: Vec<usize>,
 }
@@ -26,24 +30,21 @@ impl Suite {
     /// With no filter, every case is chosen.
     pub fn gather(problems: Vec<Problem>, filters: &[CaseFilter]) -> Result<Vec<Suite>> {
         let suite = |problem: Problem| {
-            let cases =
-                catalog::find_cases(&problem.cases, problem.settings.order.unwrap_or_default())?;
+            let Listing { cases, strays } = Listing::of(&problem)?;
             let wanted = |&index: &usize| {
                 filters.is_empty()
                     || filters.iter().any(|filter| filter.matches(&cases[index].name))
             };
-            Ok(Suite { chosen: (0..cases.len()).filter(wanted).collect(), cases, problem })
+            let chosen: Vec<usize> = (0..cases.len()).filter(wanted).collect();
+            Ok(Suite {
+                is_wanted: filters.is_empty() || !chosen.is_empty(),
+                chosen,
+                cases,
+                strays,
+                problem,
+            })
         };
-        let mut suites: Vec<Suite> = problems.into_iter().map(suite).collect::<Result<_>>()?;
-        let names = || suites.iter().flat_map(|suite| &suite.cases).map(|case| &case.name);
-        if let Some(CaseFilter { text, .. }) =
-            filters.iter().find(|filter| !names().any(|name| filter.matches(name)))
-        {
-            let near = text::nearest(text, names()).map(|near| format!(": did you mean {near}?"));
-            bail!("--case {text:?} matches no case{}", near.unwrap_or_default());
-        }
-        suites.retain(|suite| filters.is_empty() || !suite.chosen.is_empty());
-        Ok(suites)
+        problems.into_iter().map(suite).collect()
     }
 
     /// What a report on it should mention.
@@ -51,7 +52,13 @@ impl Suite {
         let Problem { name, cases, unused_keys, .. } = &self.problem;
         let advice =
             || format!("{name} has no cases: put NAME.in and NAME.out in {}", cases.display());
-        self.cases.is_empty().then(advice).into_iter().chain(unused_keys.clone()).collect()
+        let on_cases = self
+            .cases
+            .is_empty()
+            .then(advice)
+            .into_iter()
+            .chain(catalog::note_on_strays(&self.strays));
+        on_cases.chain(unused_keys.clone()).collect()
     }
 
     pub fn lacks_answers(&self) -> impl Iterator<Item = &Case> {
@@ -60,7 +67,7 @@ impl Suite {
     }
 
     /// The jury programs that judging these cases calls on.
-    pub(super) fn jury_paths(&self) -> impl Iterator<Item = &Path> {
+    fn jury_paths(&self) -> impl Iterator<Item = &Path> {
         let reference =
             self.problem.references.first().filter(|_| self.lacks_answers().next().is_some());
         self.problem.programs_for(&[Job::Judging]).chain(reference.map(AsRef::as_ref))
@@ -95,6 +102,11 @@ impl Entry {
         Entry { expected: Some(expected), ..Entry::new(suite, Source::Path(path.into()), role) }
     }
 
+    pub fn own_solution(suite: &Arc<Suite>) -> Vec<Entry> {
+        let solution = suite.problem.solution.iter();
+        solution.map(|path| Entry::new(suite, Source::Path(path.clone()), Role::Solution)).collect()
+    }
+
     /// A reference has only to be right, so it may be slower than a solution.
     pub fn limits(&self) -> Limits {
         let problem = &self.suite.problem;
@@ -108,6 +120,13 @@ impl Entry {
             }
             source => workshop.solution_target(source, &self.suite.problem, &self.company),
         }
+    }
+
+    /// Its own program, and those of the jury that judging it calls on.
+    pub fn targets(&self, workshop: &Workshop) -> impl Iterator<Item = Target> {
+        let jury =
+            self.suite.jury_paths().map(|path| Workshop::jury_target(path, &self.suite.problem));
+        [self.target(workshop)].into_iter().chain(jury)
     }
 
     /// Its result before any case is judged.
@@ -167,10 +186,8 @@ impl Plan {
 
     /// Every program that it runs.
     pub fn targets(&self, workshop: &Workshop) -> Vec<Target> {
-        let own = self.entries.iter().map(|entry| entry.target(workshop));
-        let jury = self.suites().flat_map(|suite| {
-            suite.jury_paths().map(|path| Workshop::jury_target(path, &suite.problem))
-        });
-        own.chain(jury).collect()
+        let targets: IndexSet<_> =
+            self.entries.iter().flat_map(|entry| entry.targets(workshop)).collect();
+        targets.into_iter().collect()
     }
 }

@@ -4,7 +4,10 @@ pub mod add;
 pub mod bench;
 pub mod import;
 pub mod listen;
+mod request;
 pub mod scaffold;
 pub mod stress;
 pub mod verify;
 pub mod watch;
+
+pub use self::request::Request;

@@ -1,14 +1,16 @@
 //! Proves a problem's cases: the inputs are valid, the references agree with the answers, and each
 //! solution gets the verdict that it is meant to.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use crate::catalog::{Case, CaseData};
+use crate::catalog::{self, Case, CaseData};
 use crate::config::Job;
+use crate::exec::Blob;
 use crate::judge::{Judge, Workshop};
 use crate::results::{Purpose, Role};
 use crate::schedule::{Entry, Plan, Suite};
@@ -17,7 +19,7 @@ use crate::{files, text};
 
 pub fn plan(suites: Vec<Suite>) -> Plan {
     let mut plan = Plan::new(Purpose::Verify);
-    for suite in suites.into_iter().map(Arc::new) {
+    for suite in suites.into_iter().filter(|suite| suite.is_wanted).map(Arc::new) {
         let (problem, name) = (&suite.problem, &suite.problem.name);
         let accepted = |role| {
             let suite = &suite;
@@ -42,7 +44,7 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
             Entry::expecting(&suite, path, Role::Solution, verdict.clone())
         }));
 
-        plan.notes.extend(suite.notes());
+        plan.notes.extend(suite.notes().into_iter().chain(notes_on_repairs(&suite)));
         let missing = [
             (problem.validators.is_empty(), "validator"),
             (problem.references.is_empty(), "reference"),
@@ -65,6 +67,28 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
     plan
 }
 
+/// A validator sees an input as solutions do, so it says nothing of flaws in the file itself.
+fn notes_on_repairs(suite: &Suite) -> Vec<String> {
+    if suite.problem.validators.is_empty() || suite.problem.keeps_raw_files() {
+        return Vec::new();
+    }
+    let mut by_flaws: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for input in suite.chosen.iter().map(|&index| &suite.cases[index].input) {
+        // A file that cannot be read gets FAIL when it is judged.
+        let flaws = Blob::open(input).and_then(|blob| text::flaws(&blob)).unwrap_or_default();
+        by_flaws.entry(flaws).or_default().push(input.display());
+    }
+    by_flaws.remove(&Vec::new());
+    let note = |(flaws, inputs): (Vec<&str>, Vec<_>)| {
+        format!(
+            "validated after repairing {}: {}",
+            flaws.join(" and "),
+            text::some_of(inputs.iter())
+        )
+    };
+    by_flaws.into_iter().map(note).collect()
+}
+
 /// Writes each missing answer on which the references agree. Returns what became of each.
 pub fn record(workshop: &Workshop, suite: &Suite) -> Result<Vec<Result<PathBuf>>> {
     let cases: Vec<&Case> = suite.lacks_answers().collect();
@@ -84,7 +108,7 @@ fn record_one(judge: &Judge, case: &Case) -> Result<PathBuf> {
         .verified_answer(&input, None)
         .map_err(|error| error.context(format!("no answer for {name}")))?;
     let Some(answer) = answer else { bail!("no answer for {name}: the problem has no reference") };
-    let path = judge.problem().cases.join(format!("{}.out", case.name));
+    let path = catalog::answer_path(judge.problem(), &case.name);
     files::create(&path, &answer.contents()?)?;
     Ok(path)
 }

@@ -104,3 +104,47 @@ fn what_cannot_be_judged_is_an_error_that_says_why() {
         .harness("")
         .expect(2, &["cases/summ", "did you mean sum?"]);
 }
+
+#[test]
+fn whatever_looks_like_a_case_is_used_or_named() {
+    let folder = Folder::with_sum("");
+    let strays = ["3.expected", "input.txt", "output.txt", "sample_input_1.txt", "big"];
+    strays.iter().for_each(|name| _ = folder.write(&format!("cases/sum/{name}"), "1\n"));
+    folder.write("cases/sum/3.in", "1\n").write("cases/sum/README.md", "").write("cases/4.in", "");
+    for command in ["run", "bench --for 1ms"] {
+        let output = folder.harness(command);
+        assert!(
+            !output
+                .expect(0, &strays)
+                .expect(0, &["not judged: cases/4.in"])
+                .stdout
+                .contains("README")
+        );
+    }
+}
+
+#[test]
+fn a_compiled_program_is_no_answer() {
+    let folder = Folder::with_sum("references = 'sum.c'");
+    folder.write("cases/sum/a.in", "2 2\n").shell("cd cases/sum && gcc ../../sum.c").expect(0, &[]);
+    folder
+        .harness("")
+        .expect(0, &["3 cases judged: all accepted", "not read as a case: cases/sum/a.out"]);
+    folder.harness("verify --record").expect(0, &["recorded cases/sum/a.ans"]);
+    assert!(!folder.harness("").expect(0, &["3 cases"]).stdout.contains("a.out"));
+}
+
+#[test]
+fn verify_names_the_inputs_that_it_validated_only_after_repairs() {
+    let folder = Folder::with_sum("validator = 'valid.py'");
+    folder.write("valid.py", "").case("cases/sum/crlf", "1\r\n", "1").case(
+        "cases/sum/both",
+        "\u{feff}1",
+        "1",
+    );
+    let notes = [
+        "CRLF or CR line ends: cases/sum/crlf.in\n",
+        "a byte order mark and no last newline: cases/sum/both.in\n",
+    ];
+    folder.harness("verify").expect(0, &notes);
+}

@@ -72,3 +72,62 @@ fn what_was_missing_or_left_over_is_judged_when_it_can_be() {
     save(&folder, "new/helper.py", "print(7)");
     assert!(watch.until(IDLE).contains("all accepted"));
 }
+
+#[test]
+fn saves_are_seen_through_links_and_after_a_folder_is_replaced() {
+    let folder = Folder::new();
+    folder.write("judge.toml", "problems.a.solution = 'solutions/a.py'").case(
+        "cases/a/1",
+        "",
+        "0\n",
+    );
+    let watch = folder.write("solutions/a.py", "print(0)").start("watch");
+    watch.until(IDLE);
+    for gone in ["solutions", "cases"] {
+        fs::remove_dir_all(folder.path(gone)).unwrap();
+    }
+    watch.until("there is no file solutions/a.py");
+    folder.case("cases/a/1", "", "0\n").write("solutions/a.py", "print(1)");
+    watch.until("found \"1\"");
+    folder
+        .write("far/a.py", "import m; print(m.V)")
+        .write("far/m.py", "V = 2")
+        .link("solutions/a.py", "../far/a.py");
+    watch.until("found \"2\"");
+    folder.write("farther/m.py", "V = 3").link("far/m.py", "../farther/m.py");
+    watch.until("found \"3\"");
+    folder.write("farther/m.py", "V = 4");
+    watch.until("found \"4\"");
+    folder.write("answer", "5\n").link("cases/a/1.out", "../../answer");
+    watch.until("expected \"5\"");
+    folder.write("answer", "6\n");
+    watch.until("expected \"6\"");
+}
+
+#[test]
+fn a_save_goes_ahead_of_the_problems_that_are_waiting() {
+    let folder = Folder::with_sum("time-limit = '1h'\n[problems.last]\nsolution = 'last.py'");
+    folder.write("sum.c", source_of("sleeps_for_ever.c")).write("last.py", "").case(
+        "cases/last/1",
+        "",
+        "1\n",
+    );
+    let watch = folder.start("watch --jobs 1");
+    folder.wait_for_a_solution_to_run();
+    save(&folder, "last.py", "print(2)");
+    let printed = watch.until("found \"2\"");
+    assert_eq!(printed.matches("    WA ").count(), 1, "no case of sum ends first: {printed}");
+}
+
+#[test]
+fn a_module_of_a_build_that_failed_is_followed() {
+    let folder = Folder::with_sum("");
+    folder
+        .write("a.rs", "mod deep; fn main() { deep::er::show() }")
+        .write("deep/mod.rs", "pub mod er; ?");
+    let watch = folder.start("watch --solution a.rs --case 1");
+    assert!(watch.until(IDLE).contains("CE"));
+    folder.write("deep/er.rs", "pub fn show() { print!(\"3\") }");
+    save(&folder, "deep/mod.rs", "pub mod er;");
+    watch.until("all accepted");
+}

@@ -96,9 +96,10 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
         return Err(no_debug_build(language));
     }
     let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
-    let cargo_home = cargo_home.or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let cargo_home =
+        cargo_home.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cargo"));
     let settings: Vec<_> =
-        folder.ancestors().map(|above| above.join(".cargo")).chain(cargo_home).collect();
+        folder.ancestors().map(|above| above.join(".cargo")).chain([cargo_home.clone()]).collect();
     build.consult_each(&settings, &["config.toml".into(), "config".into()]);
     build.uses.consulted.insert(workspace.join("Cargo.lock"));
 
@@ -121,6 +122,13 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
     let output =
         builder.run_compiler(command, language.retry.as_deref().unwrap_or_default(), folder)?;
     let seen = target_folder.remember_sources(workspace)?;
+    if !output.succeeded {
+        // Cargo lists nothing then, and the mistake may be in any crate.
+        build
+            .uses
+            .consulted
+            .extend(seen.files.paths().filter(|path| !path.starts_with(&cargo_home)).cloned());
+    }
     // Such as a dependency that could not be fetched.
     if !output.succeeded && !output.said.contains("could not compile") {
         return Err(BuildError::Failed(output.said));

@@ -17,7 +17,7 @@ use anyhow::{Result, bail, ensure};
 use self::package::Package;
 use self::stage::Stage;
 use super::scaffold;
-use crate::catalog::{self, Case};
+use crate::catalog::{self, Case, Listing};
 use crate::compile::{BuildError, Source};
 use crate::config::edit::{Addition, Editor};
 use crate::config::{Config, Order, Paths, Written};
@@ -71,10 +71,15 @@ fn unsupported(features: &[(bool, &str)]) -> Result<()> {
 fn plain_cases(package: &Package) -> Result<Translation> {
     // Refuses a link to a folder outside, before the search for cases would follow it.
     package.tree("")?;
-    Ok(Translation {
-        cases: catalog::find_cases(package.root(), Order::Natural)?,
-        ..Translation::default()
-    })
+    let Listing { cases, strays } = Listing::read(package.root(), Order::Natural)?;
+    let strays: Vec<_> = strays
+        .iter()
+        .flat_map(|path| path.strip_prefix(package.root()))
+        .map(PathBuf::from)
+        .collect();
+    let entry =
+        Addition { notes: Vec::from_iter(catalog::note_on_strays(&strays)), ..Addition::default() };
+    Ok(Translation { cases, entry, ..Translation::default() })
 }
 
 pub struct Request<'a> {

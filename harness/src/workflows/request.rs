@@ -1,0 +1,195 @@
+//! What a command was asked to judge, and the problems and the plan that this comes to.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::catalog::{self, CaseFilter};
+use crate::compile::{Profile, Source};
+use crate::config::{Config, Overrides, Problem};
+use crate::exec::Cancel;
+use crate::judge::{Options, Workshop};
+use crate::results::{Purpose, Role};
+use crate::schedule::{Entry, Plan, Suite};
+use crate::text;
+
+pub struct Request {
+    /// By name. None means those that the attempts are for, or else all.
+    pub problems: Vec<String>,
+    pub filters: Vec<CaseFilter>,
+    /// To judge in place of each problem's own programs.
+    pub attempts: Vec<Source>,
+    pub overrides: Overrides,
+    pub options: Options,
+}
+
+impl Request {
+    /// judge.toml, which may be absent if the cases are named.
+    pub fn config(&self) -> Result<Config> {
+        if self.overrides.cases.is_some() { Config::find_or_default() } else { Config::require() }
+    }
+
+    pub fn problems(&self, config: &Config) -> Result<Vec<Problem>> {
+        let (overrides, paths) = (&self.overrides, self.attempt_paths());
+        let problems = match (&overrides.cases, &self.problems[..], &self.attempts[..]) {
+            (_, [name, ..], _) if !config.has_problem(name) && Path::new(name).is_file() => {
+                bail!("{name} is a file, not a problem: write --solution before it")
+            }
+            (Some(_), [], []) => {
+                bail!("--cases needs something to judge: give --solution FILE, or name a problem")
+            }
+            (Some(folder), [], _) => vec![match catalog::owner_of_attempts(config, &paths)? {
+                Some(name) => config.problem(name, overrides)?,
+                None => config.unlisted_problem(&folder.display().to_string(), overrides)?,
+            }],
+            (None, [], [_, ..]) => match catalog::problem_of_attempts(config, &paths)? {
+                Some(name) => vec![config.problem(name, overrides)?],
+                None => bail!("{}, or give --cases DIR", which_problem(config)),
+            },
+            (_, names, _) => catalog::select_problems(config, names, overrides)?,
+        };
+        ensure!(
+            !problems.is_empty(),
+            "nothing to judge: {} has no problems; start one with `harness new NAME`",
+            config.path().display()
+        );
+        if let Some(folder) = &overrides.cases {
+            ensure!(
+                folder.is_dir(),
+                "--cases {}: no such folder; --case picks by name",
+                folder.display()
+            );
+            ensure!(
+                problems.len() == 1,
+                "--cases is for one problem, and {} are named",
+                problems.len()
+            );
+        }
+        Ok(problems)
+    }
+
+    /// With a generator of its own, a hunt needs no problem and no judge.toml.
+    pub fn problem_to_stress(&self) -> Result<(Config, Problem)> {
+        let stands_alone = self.overrides.keys.generator.is_some();
+        let config = if stands_alone { Config::find_or_default()? } else { Config::require()? };
+        let name = match self.problems.first() {
+            Some(name) => Some(name.as_str()),
+            None => catalog::problem_of_attempts(&config, &self.attempt_paths())?,
+        };
+        let problem = match name {
+            Some(name) if config.path().exists() => config.problem(name, &self.overrides),
+            Some(name) => config.unlisted_problem(name, &self.overrides),
+            None if stands_alone => {
+                let cases = self.overrides.cases.clone().or(Some("stress-cases".into()));
+                config.unlisted_problem("", &Overrides { cases, ..self.overrides.clone() })
+            }
+            None => bail!(which_problem(&config)),
+        }?;
+        Ok((config, problem))
+    }
+
+    pub fn attempt_paths(&self) -> Vec<&Path> {
+        self.attempts.iter().filter_map(Source::path).collect()
+    }
+
+    pub fn suites(&self, config: &Config) -> Result<Vec<Suite>> {
+        let suites = Suite::gather(self.problems(config)?, &self.filters)?;
+        let names = || suites.iter().flat_map(|suite| &suite.cases).map(|case| &case.name);
+        if let Some(CaseFilter { text, .. }) =
+            self.filters.iter().find(|filter| !names().any(|name| filter.matches(name)))
+        {
+            let near = text::nearest(text, names()).map(|near| format!(": did you mean {near}?"));
+            bail!("--case {text:?} matches no case{}", near.unwrap_or_default());
+        }
+        Ok(suites)
+    }
+
+    /// A plan to judge the attempts on each suite, or else what `usual` picks.
+    pub fn plan(
+        &self,
+        config: &Config,
+        purpose: Purpose,
+        suites: Vec<Suite>,
+        usual: fn(&Arc<Suite>) -> Vec<Entry>,
+    ) -> Plan {
+        let mut plan = Plan { purpose, notes: self.notes(config), ..Plan::default() };
+        for suite in suites.into_iter().filter(|suite| suite.is_wanted).map(Arc::new) {
+            let problem = &suite.problem;
+            let attempts = self
+                .attempts
+                .iter()
+                .map(|source| Entry::new(&suite, source.clone(), Role::Solution));
+            let entries = if self.attempts.is_empty() { usual(&suite) } else { attempts.collect() };
+            if entries.is_empty() {
+                plan.notes.push(format!(
+                    "{} has no solution: give one with --solution FILE",
+                    problem.name
+                ));
+            } else {
+                plan.notes.extend(suite.notes());
+            }
+            plan.entries.extend(entries.into_iter().map(|entry| Entry {
+                rerun: self.command_line(
+                    "run",
+                    problem,
+                    Request::words_for(&entry.source, problem),
+                ),
+                company: self.attempts.clone(),
+                ..entry
+            }));
+        }
+        plan
+    }
+
+    /// What was given or found, and will have no effect.
+    pub fn notes(&self, config: &Config) -> Vec<String> {
+        let loose = self.overrides.cases.is_none().then(|| catalog::note_on_loose_cases(config));
+        let is_built = self.attempts.iter().any(|source| source.path().is_none());
+        let debug = (is_built && self.options.profile == Profile::Debug)
+            .then(|| "--debug does nothing to a --command, which is built already".into());
+        loose.flatten().into_iter().chain(debug).collect()
+    }
+
+    pub fn workshop<'a>(
+        &self,
+        config: &Config,
+        problems: impl Iterator<Item = &'a Problem> + Clone,
+        cancel: Arc<Cancel>,
+    ) -> Result<Workshop> {
+        Workshop::new(config, problems, self.options, cancel)
+    }
+
+    /// The words that choose `source`, where that is not the problem's own solution.
+    pub fn words_for(source: &Source, problem: &Problem) -> Vec<String> {
+        match source {
+            Source::Path(path) if problem.solution.as_ref() == Some(path) => Vec::new(),
+            Source::Path(_) => vec!["--solution".into(), source.to_string()],
+            Source::Command(line) => vec!["--command".into(), line.clone()],
+        }
+    }
+
+    /// The command that does `verb` to one problem on the same terms.
+    pub fn command_line(&self, verb: &str, problem: &Problem, more: Vec<String>) -> String {
+        let mut words = vec![verb.to_owned()];
+        words.extend(problem.is_listed.then(|| problem.name.clone()).into_iter().chain(more));
+        if let Some(folder) = &self.overrides.cases {
+            words.extend(["--cases".into(), folder.display().to_string()]);
+        }
+        // Each option has the name of its key, in the singular.
+        for (key, value) in toml::Table::try_from(&self.overrides.keys).unwrap_or_default() {
+            words.extend([
+                format!("--{}", key.trim_end_matches('s')),
+                value.as_str().unwrap_or_default().into(),
+            ]);
+        }
+        words.extend((self.options.profile == Profile::Debug).then(|| "--debug".into()));
+        words.extend(self.options.unconfined.then(|| "--no-sandbox".into()));
+        text::command_line(words)
+    }
+}
+
+fn which_problem(config: &Config) -> String {
+    let known = text::shortened(&config.problem_names().collect::<Vec<_>>().join(", "), 200);
+    format!("which problem is this attempt for? Name one ({known})")
+}

@@ -9,6 +9,7 @@ mod config;
 mod exec;
 mod files;
 mod judge;
+mod packages;
 mod report;
 mod results;
 mod schedule;

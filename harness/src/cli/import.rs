@@ -7,7 +7,7 @@ use crate::config::{Config, Written};
 use crate::report::Progress;
 use crate::text::count;
 use crate::units::Time;
-use crate::workflows::import::{self, Request};
+use crate::workflows::import;
 
 /// Bring in a folder or zip of cases, a Kattis package or a full Polygon package
 #[derive(clap::Args)]
@@ -27,8 +27,11 @@ pub struct Import {
 impl Import {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::require()?;
-        let request =
-            Request { path: &self.path, name: self.name.as_deref(), time_limit: self.time_limit };
+        let request = import::Import {
+            path: &self.path,
+            name: self.name.as_deref(),
+            time_limit: self.time_limit,
+        };
         let progress = Progress::new();
         let imported = import::import(&config, &request, &mut |event| {
             progress.observe(event);

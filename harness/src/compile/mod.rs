@@ -24,7 +24,7 @@ pub use self::snapshot::Snapshot;
 use self::sources::Sources;
 use self::toolchain::Toolchain;
 pub use self::uses::Inputs;
-use crate::config::{Language, Languages};
+use crate::config::{Language, Languages, ProgramTable};
 use crate::exec::{Command, Pool};
 use crate::files;
 use crate::units::ByteSize;
@@ -150,9 +150,11 @@ impl Builder {
         self.slot(target).get().expect("the slot is filled").1.clone()
     }
 
-    /// Whether this machine has what it takes to build and run the program at `path`.
-    pub fn check_support(&self, path: &Path) -> Result<()> {
-        Toolchain::for_sources(self, &self.sources(path)?, Profile::Optimised).map(drop)
+    /// The name of the language that a program is in, if this machine can build and run it.
+    pub fn language_for(&self, path: &Path, table: &ProgramTable) -> Result<&str> {
+        let sources = self.sources(path, table.clone())?;
+        Toolchain::for_sources(self, &sources, Profile::Optimised)?;
+        Ok(&sources.language.name)
     }
 
     /// What decides how programs are built and run, and is the same on every machine.
@@ -182,7 +184,8 @@ impl Builder {
     }
 
     fn build_path(&self, path: &Path, target: &Target, inputs: &mut Inputs) -> Result<Program> {
-        let (sources, profile) = (&self.sources(path)?, target.profile);
+        let (sources, profile) =
+            (&self.sources(path, self.languages.table_of_program(path))?, target.profile);
         let toolchain = &Toolchain::for_sources(self, sources, profile)?;
         let rivals = || {
             let own = files::real_path(&sources.origin);

@@ -32,15 +32,20 @@ pub struct Sources<'a> {
 }
 
 impl Builder {
-    pub(super) fn sources(&self, written: &Path) -> Result<Sources<'_>> {
+    pub(super) fn sources(&self, written: &Path, table: ProgramTable) -> Result<Sources<'_>> {
         let name = written.display();
         let real = written.canonicalize().with_context(|| format!("cannot open {name}"))?;
-        let table = self.languages.table_of_program(&real);
-        let chosen = table.language.as_deref().and_then(|name| self.languages.named(name));
+
         let unknown = || BuildError::Unsupported {
             reason: format!("{name} is in no known language"),
             cure: "add one under [languages] in judge.toml, or use --command".into(),
         };
+
+        let chosen = table
+            .language
+            .as_deref()
+            .map(|name| self.languages.named(name).ok_or_else(unknown))
+            .transpose()?;
 
         let (origin, folder, main, members);
         if real.is_dir() {

@@ -1,11 +1,12 @@
 //! Adds problems to judge.toml. The text that is already there stays as it is.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use indexmap::IndexMap;
 
 use super::schema::File;
-use super::{Config, ProblemTable};
+use super::{Config, ProblemTable, ProgramTable};
 use crate::{files, text};
 
 /// A problem to add. Its paths start at the folder of judge.toml.
@@ -13,6 +14,7 @@ use crate::{files, text};
 pub struct Addition {
     pub name: String,
     pub table: ProblemTable,
+    pub programs: IndexMap<PathBuf, ProgramTable>,
     /// What the user should know about it, kept as comments.
     pub notes: Vec<String>,
 }
@@ -20,7 +22,11 @@ pub struct Addition {
 impl Addition {
     pub fn to_toml(&self) -> Result<String> {
         let problems = [(self.name.clone(), self.table.clone())].into();
-        let tables = toml::to_string(&File { problems, ..File::default() })?;
+        let tables = toml::to_string(&File {
+            problems,
+            programs: self.programs.clone(),
+            ..File::default()
+        })?;
         let (heading, keys) = tables.split_once('\n').unwrap_or_default();
         let notes = self.notes.iter().map(|note| format!("# {}\n", text::printable(note)));
         Ok(format!("{heading}\n{}{keys}", notes.collect::<String>()))

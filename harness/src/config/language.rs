@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::ProgramTable;
+use crate::files;
 
 /// docs/languages.md describes each key and placeholder.
 #[derive(Clone, Debug, Default, Hash, Deserialize)]
@@ -113,8 +114,11 @@ impl Languages {
         &self.root
     }
 
-    pub fn table_of_program(&self, real_path: &Path) -> ProgramTable {
-        self.programs.get(real_path).cloned().unwrap_or_default()
+    pub fn table_of_program(&self, path: &Path) -> ProgramTable {
+        if self.programs.is_empty() {
+            return ProgramTable::default();
+        }
+        self.programs.get(&files::real_path(path)).cloned().unwrap_or_default()
     }
 
     pub fn program_tables(&self) -> Vec<&ProgramTable> {

@@ -27,7 +27,7 @@ pub struct Overrides {
     pub keys: ProblemTable,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Config {
     /// The folder of judge.toml as seen from the current one: empty, or some `..`.
     root: PathBuf,
@@ -71,6 +71,13 @@ impl Config {
             check_name(name).map_err(|reason| config.mistake(&["problems", name], reason))?;
         }
         Ok(config)
+    }
+
+    /// A copy that has these `[programs]` too.
+    pub fn with_programs(&self, programs: impl Iterator<Item = (PathBuf, ProgramTable)>) -> Config {
+        let mut config = self.clone();
+        config.file.programs.extend(programs);
+        config
     }
 
     pub fn root(&self) -> &Path {

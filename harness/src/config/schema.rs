@@ -12,7 +12,7 @@ use crate::compare::Comparison;
 use crate::units::{ByteSize, Time};
 use crate::verdict::Expectation;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct File {
     #[serde(skip_serializing)]
@@ -41,7 +41,7 @@ macro_rules! problem_keys {
         programs { $($program:ident: $Program:ty,)* }
     ) => {
         /// `[defaults]`.
-        #[derive(Default, Deserialize)]
+        #[derive(Clone, Default, Deserialize)]
         #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table of settings")]
         pub struct Defaults {
             $($shared: Option<Written<$Shared>>,)*

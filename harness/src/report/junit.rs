@@ -50,7 +50,7 @@ fn test_of_case(run: &Run, case: &CaseResult) -> Test {
         )
     };
     let trouble = match case.verdict {
-        verdict if !run.permits(verdict) => Some(trouble()),
+        _ if run.is_amiss(case) => Some(trouble()),
         Verdict::Unchecked => Some(Trouble { element: SKIPPED, ..trouble() }),
         _ => None,
     };
@@ -60,8 +60,7 @@ fn test_of_case(run: &Run, case: &CaseResult) -> Test {
 fn tests_of(run: &Run) -> Vec<Test> {
     let mut tests: Vec<Test> = run.cases.iter().map(|case| test_of_case(run, case)).collect();
     // Such as a compile error, or a wrong solution that passed.
-    if run.standing() != Standing::AsExpected && run.verdicts().all(|verdict| run.permits(verdict))
-    {
+    if run.standing() != Standing::AsExpected && !run.cases.iter().any(|case| run.is_amiss(case)) {
         let details = text::printable_lines(run.message.as_deref().unwrap_or_default());
         let trouble = Some(Trouble::new(run.verdict, &phrases::tally(run), details));
         tests.push(Test { name: "(whole program)".into(), time: Duration::ZERO, trouble });

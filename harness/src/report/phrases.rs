@@ -46,7 +46,15 @@ pub fn tally(run: &Run) -> String {
     }
     match run.expected.as_ref().filter(|expected| !expected.is_acceptance()) {
         Some(expected) if run.standing() != Standing::AsExpected => {
-            format!("{tally}, but {expected} was expected")
+            match run.cases.iter().find(|case| run.is_amiss(case)) {
+                Some(CaseResult { name, verdict, .. }) => {
+                    format!(
+                        "{tally}, but {} gets {verdict}, which \"{expected}\" does not allow",
+                        text::printable(name)
+                    )
+                }
+                None => format!("{tally}, but {expected} was expected"),
+            }
         }
         Some(_) if run.verdict.is_failure() => format!("{tally}, as expected"),
         _ => tally,

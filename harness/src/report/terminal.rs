@@ -68,7 +68,7 @@ fn badge(run: &Run, verdict: Verdict, is_amiss: bool) -> String {
 }
 
 fn needs_attention(run: &Run, case: &CaseResult) -> bool {
-    !run.permits(case.verdict) || case.verdict == Verdict::Unchecked
+    run.is_amiss(case) || case.verdict == Verdict::Unchecked
 }
 
 impl Terminal {

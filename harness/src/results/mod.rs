@@ -198,8 +198,22 @@ impl Run {
     }
 
     /// Whether a case may get this verdict without anything being amiss.
-    pub fn permits(&self, verdict: Verdict) -> bool {
+    fn permits(&self, verdict: Verdict) -> bool {
         self.expected.as_ref().map_or(!verdict.is_failure(), |expected| expected.permits(verdict))
+    }
+
+    /// Whether one of its cases, or the next to be added, has a verdict that it should not have.
+    pub fn is_amiss(&self, case: &CaseResult) -> bool {
+        let Some(expected) = &self.expected else { return case.verdict.is_failure() };
+        if expected.permits(case.verdict) {
+            return false;
+        }
+        let earlier = self.cases.iter().take_while(|earlier| earlier.index != case.index);
+        // What would excuse it may be among the cases that were left out.
+        let is_partial = expected.is_first
+            && earlier.clone().count() < case.index
+            && case.verdict != Verdict::Fail;
+        !is_partial && !expected.permits_after(case.verdict, earlier.map(|earlier| earlier.verdict))
     }
 
     pub fn standing(&self) -> Standing {
@@ -210,7 +224,7 @@ impl Run {
             Some(expected) if self.total_cases > 0 && self.cases.len() == self.total_cases => {
                 expected.is_met_by(self.verdicts())
             }
-            _ => self.verdicts().all(|verdict| self.permits(verdict)),
+            _ => !self.cases.iter().any(|case| self.is_amiss(case)),
         };
         if holds { Standing::AsExpected } else { Standing::Unexpected }
     }

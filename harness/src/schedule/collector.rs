@@ -115,7 +115,7 @@ pub fn ends_run(plan: &Plan, entry: usize, case: &CaseResult) -> bool {
     match &plan.entries[entry].expected {
         Some(expected) => {
             expected.is_settled_by(case.verdict)
-                || (plan.fail_fast && !expected.permits(case.verdict))
+                || (plan.fail_fast && !expected.is_first && !expected.permits(case.verdict))
         }
         None => plan.fail_fast && case.verdict.is_failure(),
     }

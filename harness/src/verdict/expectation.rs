@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Verdict::{self, *};
 
-/// `WA`, `TLE or MLE`, or `TLE, also WA`.
+/// `WA`, `TLE or MLE`, `TLE, also WA`, or `WA first`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Expectation {
@@ -15,11 +15,13 @@ pub struct Expectation {
     pub required: Vec<Verdict>,
     /// Other cases may get these, or AC.
     pub also: Vec<Verdict>,
+    /// Whether the cases after one that gets a required verdict may get anything.
+    pub is_first: bool,
 }
 
 impl Expectation {
     pub fn of(verdict: Verdict) -> Expectation {
-        Expectation { required: vec![verdict], also: Vec::new() }
+        Expectation { required: vec![verdict], also: Vec::new(), is_first: false }
     }
 
     /// Whether every case must get AC.
@@ -31,9 +33,21 @@ impl Expectation {
         verdict == Accepted || self.required.contains(&verdict) || self.also.contains(&verdict)
     }
 
-    pub fn is_met_by(&self, mut verdicts: impl Iterator<Item = Verdict> + Clone) -> bool {
-        verdicts.clone().all(|verdict| self.permits(verdict))
-            && verdicts.any(|verdict| self.required.contains(&verdict))
+    /// Whether a case may get `verdict` when those before it got `earlier`.
+    pub fn permits_after(
+        &self,
+        verdict: Verdict,
+        mut earlier: impl Iterator<Item = Verdict>,
+    ) -> bool {
+        let is_excused = self.is_first && verdict != Fail;
+        self.permits(verdict)
+            || (is_excused && earlier.any(|earlier| self.required.contains(&earlier)))
+    }
+
+    pub fn is_met_by(&self, verdicts: impl Iterator<Item = Verdict> + Clone) -> bool {
+        let shown_at = verdicts.clone().position(|verdict| self.required.contains(&verdict));
+        let bound = if self.is_first { shown_at.unwrap_or(usize::MAX) } else { usize::MAX };
+        shown_at.is_some() && verdicts.take(bound).all(|verdict| self.permits(verdict))
     }
 
     /// Whether a case has shown all that is wanted, and further ones would be slow to judge.
@@ -58,14 +72,20 @@ impl FromStr for Expectation {
         let verdict = |word: &str| {
             known.into_iter().find(|verdict| verdict.to_string() == word.trim()).ok_or(format!(
                 "{text:?} is not a verdict: write AC, WA, TLE, MLE, OLE, RE or CE, \
-                 or a form like \"TLE or MLE\" or \"TLE, also WA\""
+                 or a form like \"TLE or MLE\", \"TLE, also WA\" or \"WA first\""
             ))
         };
         let list = |words: &str| words.split(" OR ").map(verdict).collect::<Result<Vec<_>, _>>();
         let upper = text.to_uppercase();
-        Ok(match upper.split_once(", ALSO ") {
-            Some((required, also)) => Expectation { required: list(required)?, also: list(also)? },
-            None => Expectation { required: list(&upper)?, also: Vec::new() },
+        let (words, is_first) = upper
+            .trim()
+            .strip_suffix(" FIRST")
+            .map_or((upper.as_str(), false), |words| (words, true));
+        Ok(match words.split_once(", ALSO ") {
+            Some((required, also)) => {
+                Expectation { required: list(required)?, also: list(also)?, is_first }
+            }
+            None => Expectation { required: list(words)?, also: Vec::new(), is_first },
         })
     }
 }
@@ -75,7 +95,10 @@ impl fmt::Display for Expectation {
         let list =
             |all: &[Verdict]| all.iter().map(Verdict::to_string).collect::<Vec<_>>().join(" or ");
         f.write_str(&list(&self.required))?;
-        if self.also.is_empty() { Ok(()) } else { write!(f, ", also {}", list(&self.also)) }
+        if !self.also.is_empty() {
+            write!(f, ", also {}", list(&self.also))?;
+        }
+        f.write_str(if self.is_first { " first" } else { "" })
     }
 }
 
@@ -106,6 +129,8 @@ mod tests {
             ("wa", &[Accepted, WrongAnswer], true),
             ("WA", &[Accepted], false),
             ("WA", &[WrongAnswer, RuntimeError], false),
+            ("WA first", &[Accepted, WrongAnswer, RuntimeError], true),
+            ("WA first", &[RuntimeError, WrongAnswer], false),
             ("TLE or MLE", &[MemoryLimit], true),
             ("TLE, also WA", &[WrongAnswer], false),
             ("TLE, also WA or RE", &[WrongAnswer, TimeLimit], true),

@@ -239,3 +239,162 @@ fn an_archive_that_would_unpack_past_the_limit_is_refused() {
     }
     assert_refused(folder.write("bomb.zip", bytes), "bomb.zip", "more than the limit of 4096 MiB");
 }
+
+const CURRENT: &str = "problem_format_version: 2025-09\nlimits: {time_limit: 9}\n";
+
+#[test]
+fn domjudges_files_give_the_time_limit() {
+    for (name, text) in
+        [(".timelimit", "7\r\n"), ("domjudge-problem.ini", "color=red\ntimelimit = '7.0'\n")]
+    {
+        let folder = kattis("limits: {validation_time: 90}");
+        folder.write(&format!("adding/{name}"), text).harness("import adding").expect(0, &[]);
+        assert!(
+            folder.read("judge.toml").contains("time-limit = \"7s\"\njury-time-limit = \"90s\"")
+        );
+    }
+    assert_refused(
+        kattis("").write("adding/.timelimit", "soon"),
+        "adding",
+        ".timelimit is not a number",
+    );
+}
+
+#[test]
+fn all_of_a_package_is_used_or_named() {
+    let folder = kattis(&format!("{CURRENT}languages: [c]\nuuid: 1"));
+    let rest = [
+        "data/secret/lost.ans",
+        "data/invalid_input/1.in",
+        "generators/generators.yaml",
+        "static_validator/a.py",
+    ];
+    rest.iter().for_each(|name| _ = folder.write(&format!("adding/{name}"), ""));
+    folder.write("adding/data/secret/test_group.yaml", "static_validation_score: pass-fail");
+    folder.write("adding/submissions/submissions.yaml", "accepted: {message: good}");
+    let output = folder.harness("import adding");
+    output.expect(
+        0,
+        &["data/secret/lost.ans", "data/invalid_input", "generators", "static_validator"],
+    );
+    output
+        .expect(0, &["problem.yaml: languages\n", "static_validation_score", "accepted: message"]);
+    assert!(!output.stdout.contains("sum.c") && !output.stdout.contains("9.in"), "{output:?}");
+
+    folder.case("loose/1", "", "").write("loose/2.expected", "");
+    folder.harness("import loose").expect(0, &["not imported: 2.expected"]);
+    for (marker, reason) in
+        [("info.toml", "Library Checker"), ("task.yaml", "CMS"), ("b/problem.yaml", "import each")]
+    {
+        let folder = practice_folder();
+        assert_refused(
+            folder.case("other/1", "", "").write(&format!("other/{marker}"), ""),
+            "other",
+            reason,
+        );
+    }
+}
+
+#[test]
+fn arguments_and_constants_arrive_as_they_were_written() {
+    let folder =
+        kattis(&format!("{CURRENT}constants: {{mode: 010, big: {{value: 1e9, tex: 10^9}}}}"));
+    for group in ["sample", "secret"] {
+        folder.write(
+            &format!("adding/data/{group}/test_group.yaml"),
+            "input_validator_args: [n, y, off, {{big}}, {{mode}}]",
+        );
+    }
+    let validator = "import sys\nwords = ' '.join(sys.argv[1:] + [open('limit').read()])\n\
+                     sys.exit(42 if words == 'n y off 1e9 010 10^9' else words)";
+    folder
+        .write("adding/input_validators/v/__main__.py", validator)
+        .write("adding/input_validators/v/limit", "{{big.tex}}");
+    folder.harness("import adding").expect(0, &[]);
+    folder.harness("verify").expect(0, &["(validator): 3 cases"]);
+}
+
+#[test]
+fn a_submission_has_its_stated_language_and_entry_point_and_no_neighbours() {
+    let folder = kattis(CURRENT);
+    let rules = "accepted/two: {entrypoint: second.py}\naccepted/odd.txt: {language: python3}\n\
+                 accepted/sum.c: {language: c}\naccepted/old.py: {language: cobol}";
+    folder.write("adding/submissions/submissions.yaml", rules);
+    for (name, code) in [
+        ("two/main.py", "1 / 0"),
+        ("two/second.py", SUM),
+        ("odd.txt", SUM),
+        ("old.py", SUM),
+        ("fractions.py", SUM),
+        ("right.py", &format!("import fractions; fractions.Fraction; {SUM}")),
+        ("thief.py", "import right"),
+    ] {
+        folder.write(&format!("adding/submissions/accepted/{name}"), code);
+    }
+    folder.harness("import adding").expect(0, &["left out submissions/accepted/old.py"]);
+    assert_eq!(folder.read("judge.toml").matches("[programs.").count(), 2);
+    assert_eq!(
+        each(&folder.result("verify")["runs"], "verdict"),
+        ["AC", "AC", "AC", "AC", "AC", "CE", "AC"]
+    );
+}
+
+#[test]
+fn the_inferred_limit_comes_from_every_submission_that_may_not_time_out() {
+    for (rules, timed) in
+        [("", "by slow.c"), ("wrong_answer: {use_for_time_limit: false}", "by sum.c")]
+    {
+        let folder = kattis("problem_format_version: 2025-09");
+        let slow = "#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 10) {} }";
+        folder
+            .write("adding/submissions/wrong_answer/slow.c", slow)
+            .write("adding/submissions/submissions.yaml", rules);
+        folder.harness("import adding").expect(0, &[timed]);
+    }
+}
+
+#[test]
+fn submissions_fail_in_the_ways_that_problemtools_allows() {
+    let folder = kattis("limits: {output: 1}");
+    let crashes_on = |input: &str| format!("assert input() != '{input}'; print(0)");
+    folder.write("adding/submissions/rejected/flood.py", "print('x' * 2_000_000)");
+    folder.write("adding/submissions/wrong_answer/then_crashes.py", crashes_on("5 5"));
+    folder.harness("import adding --time-limit 9s").expect(0, &[]);
+    assert_eq!(folder.verdicts("verify"), "AC AC AC; AC AC AC; OLE OLE OLE; WA WA RE");
+    for options in ["", "--shard 3/3", "--fail-fast"] {
+        folder.harness(&format!("verify {options}")).expect(0, &[]);
+    }
+    folder.write("solutions/adding/submissions/wrong_answer/then_crashes.py", crashes_on("1 2"));
+    folder
+        .harness("verify")
+        .expect(1, &["but sample/1 gets RE, which \"WA first\" does not allow"]);
+}
+
+#[test]
+fn polygons_types_resources_and_validator_arguments_are_kept() {
+    let xml = r#"<problem short-name="adding"><judging><testset name="tests"><time-limit>9000</time-limit>
+        <memory-limit>134217728</memory-limit><test-count>1</test-count><input-path-pattern>%d</input-path-pattern>
+        <answer-path-pattern>%d.a</answer-path-pattern><tests><test group="small"/></tests></testset></judging>
+        <files><resources><file path="files/shared.py"/><file path="files/olymp.sty"/></resources></files>
+        <assets><validators><validator><source path="v.py" type="python.3"/></validator></validators><solutions>
+        <solution tag="main"><source path="a.cpp" type="cpp.g++17"/></solution>
+        <solution tag="accepted"><source path="old.py" type="python.2"/></solution></solutions></assets></problem>"#;
+    let folder = practice_folder();
+    folder
+        .write("p/problem.xml", xml)
+        .write("p/1", "\n")
+        .write("p/1.a", "3\n")
+        .write("p/files/olymp.sty", "");
+    folder.write("p/files/shared.py", "WORDS = ['--testset', 'tests', '--group', 'small']");
+    folder
+        .write("p/v.py", "import shared, sys; assert sys.argv[1:] == shared.WORDS")
+        .write("p/old.py", "print(7 / 2)");
+    folder.write(
+        "p/a.cpp",
+        "#include <cstdio>\nint main() { int concept = 3; printf(\"%d\", concept); }",
+    );
+    // Python 2 is seldom installed, so something else stands in for it.
+    folder.write("judge.toml", "[languages.python2]\nrun = 'echo 3'\nlocate = 'true'");
+    folder.harness("import p").expect(0, &["not imported: files/olymp.sty"]);
+    assert_eq!(folder.verdicts("verify"), "AC; AC; AC; AC");
+}

@@ -7,11 +7,10 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Translation;
-use super::package::{LARGEST, Package};
 use crate::config::edit::{Addition, Editor};
 use crate::config::{Config, Overrides, Problem};
 use crate::exec::{Cancel, Scratch};
+use crate::packages::{LARGEST, Package, Translation};
 use crate::{catalog, files};
 
 /// A problem has a folder in each of these.
@@ -40,14 +39,22 @@ impl Stage {
         self.root().join("unpacked")
     }
 
-    pub fn bare_problem(&self, config: &Config, name: &str) -> Result<Problem> {
-        let cases = Some(self.root().join("cases").join(name));
-        config.unlisted_problem(name, &Overrides { cases, ..Overrides::default() })
+    /// Where a package's program goes, from the folder of judge.toml.
+    pub fn place_of(problem: &str, program: &Path) -> PathBuf {
+        Path::new("solutions").join(problem).join(program)
     }
 
-    pub fn problem(&self, entry: &Addition) -> Result<Problem> {
-        Config::parse(self.root().into(), entry.to_toml()?)?
-            .problem(&entry.name, &Overrides::default())
+    /// The problem as it is here, with the user's settings and languages.
+    pub fn problem(&self, config: &Config, addition: &Addition) -> Result<(Config, Problem)> {
+        let mut keys = addition.table.clone();
+        keys.change_paths(|path| anyhow::Ok(Some(self.root().join(path))))?;
+        let cases = Some(self.root().join("cases").join(&addition.name));
+        let programs =
+            addition.programs.iter().map(|(path, table)| (self.root().join(path), table.clone()));
+        Ok((
+            config.with_programs(programs),
+            config.unlisted_problem(&addition.name, &Overrides { cases, keys })?,
+        ))
     }
 
     pub fn check_room(&self, editor: &Editor, name: &str) -> Result<()> {
@@ -65,7 +72,9 @@ impl Stage {
 
     /// Copies the cases and the programs, and points the entry's paths at the copies.
     pub fn copy(&self, package: &Package, found: &mut Translation, cancel: &Cancel) -> Result<()> {
-        let [cases, programs] = PARTS.map(|part| Path::new(part).join(&found.entry.name));
+        let name = &found.addition.name;
+        let (cases, programs) =
+            (Path::new("cases").join(name), Stage::place_of(name, Path::new("")));
         let mut copier = Copier { package, stage: self, cancel, room: LARGEST.0 };
 
         for case in &found.cases {
@@ -78,28 +87,39 @@ impl Stage {
             copier.copy(&case.input, &copy("in"))?;
             case.answer.iter().try_for_each(|answer| copier.copy(answer, &copy("out")))?;
         }
-        found.entry.table.clone().change_paths(|program| {
+        let mut originals = Vec::new();
+        found.addition.table.change_paths(|program| {
             let stays_inside = program
                 .components()
                 .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
             ensure!(stays_inside, "{} leads outside the package", program.display());
+            originals.push(program.clone());
+            Ok(Some(programs.join(program)))
+        })?;
+        for program in &originals {
             for file in
-                package.tree(&program)?.iter().filter(|path| !package.root().join(path).is_dir())
+                package.tree(program)?.iter().filter(|path| !package.root().join(path).is_dir())
             {
-                let code = (!found.constants.is_empty()).then(|| package.read(file).ok()).flatten();
-                match code {
+                match (!found.constants.0.is_empty()).then(|| package.read(file).ok()).flatten() {
                     Some(code) => copier
-                        .write(found.with_constants(&code).as_bytes(), &programs.join(file))?,
+                        .write(found.constants.fill(&code).as_bytes(), &programs.join(file))?,
                     None => copier.copy(file, &programs.join(file))?,
                 }
             }
-            for header in &found.headers {
-                let name = header.file_name().unwrap_or_default();
-                copier.copy(header, &programs.join(&program).with_file_name(name))?;
-            }
-            Ok(None)
-        })?;
-        found.entry.table.change_paths(|path| Ok(Some(programs.join(path))))
+        }
+        for (program, resource) in originals
+            .iter()
+            .flat_map(|program| found.resources.iter().map(move |file| (program, file)))
+        {
+            copier.copy(
+                resource,
+                &programs.join(program).with_file_name(resource.file_name().unwrap_or_default()),
+            )?;
+        }
+        let tables =
+            found.addition.programs.drain(..).map(|(path, table)| (programs.join(path), table));
+        found.addition.programs = tables.collect();
+        Ok(())
     }
 
     /// Moves everything into place, or nothing.
@@ -133,7 +153,7 @@ struct Copier<'a> {
 
 impl Copier<'_> {
     fn copy(&mut self, from: &Path, to: &Path) -> Result<()> {
-        let (from, target) = (self.package.locate(from)?, self.stage.root().join(to));
+        let (from, target) = (self.package.use_file(from)?, self.stage.root().join(to));
         // A file that we unpacked needs only a second name, unless it has been given one already.
         let is_spare = from.starts_with(self.stage.root()) && from.metadata()?.nlink() == 1;
         if is_spare && fs::hard_link(&from, target).is_ok() {
@@ -146,7 +166,7 @@ impl Copier<'_> {
         self.cancel.check()?;
         let to = self.stage.root().join(to);
         fs_err::create_dir_all(files::folder_of(&to))?;
-        // A header may come once for each program.
+        // A resource may come once for each program.
         if to.exists() {
             return Ok(());
         }

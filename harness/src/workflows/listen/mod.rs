@@ -175,7 +175,7 @@ impl Payload {
                 (!is_set).then(|| format!("it came with no usable {key}, so it has the default")),
             );
         }
-        Addition { name, table, notes }
+        Addition { name, table, notes, ..Addition::default() }
     }
 }
 

@@ -1,14 +1,16 @@
 //! Reads a full Polygon package.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use roxmltree::{Document, Node};
 
-use super::package::{MOST_FILES, Package};
-use super::{Translation, unsupported};
+use super::package::MOST_FILES;
+use super::{Package, Translation, has_extension, unsupported};
 use crate::catalog::Case;
-use crate::config::{Paths, Written};
+use crate::config::edit::Addition;
+use crate::config::{Paths, ProgramTable, Written};
 use crate::units::ByteSize;
 
 pub const MARKER: &str = "problem.xml";
@@ -58,7 +60,7 @@ pub fn translate(package: &Package) -> Result<Translation> {
     refuse_unsupported(problem, tests)?;
 
     let mut found = Translation { cases: cases(package, tests)?, ..Translation::default() };
-    let entry = &mut found.entry;
+    let entry = &mut found.addition;
     let names = all(problem, "names/name");
     let name =
         names.iter().find(|name| name.attribute("language") == Some("english")).or(names.first());
@@ -86,16 +88,71 @@ pub fn translate(package: &Package) -> Result<Translation> {
                     .get_or_insert_default()
                     .insert(path, verdict.parse().map_err(anyhow::Error::msg)?);
             }
-            None => entry.notes.push(format!("left out {}: its tag is {tag}", path.display())),
+            None => {
+                entry.notes.push(format!("left out {}: its tag is {tag}", path.display()));
+                package.account_for(&path);
+            }
         }
     }
 
-    let is_header = |path: &PathBuf| {
-        path.extension().is_some_and(|extension| extension == "h" || extension == "hpp")
-    };
-    found.headers =
-        sources(problem, "files/resources/file").into_iter().filter(is_header).collect();
+    read_validator_arguments(tests, entry);
+    problem
+        .descendants()
+        .filter(|node| node.has_tag_name("source"))
+        .for_each(|source| read_type(source, entry));
+
+    // The rest are for typesetting the statement.
+    let is_for_programs =
+        |path: &PathBuf| !["tex", "sty", "ftl"].iter().any(|kind| has_extension(path, kind));
+    found.resources =
+        sources(problem, "files/resources/file").into_iter().filter(is_for_programs).collect();
     Ok(found)
+}
+
+fn read_validator_arguments(tests: Node, addition: &mut Addition) {
+    let groups: BTreeSet<_> =
+        all(tests, "tests/test").iter().map(|test| test.attribute("group")).collect();
+    let mut arguments = vec!["--testset", tests.attribute("name").unwrap_or("tests")];
+    match Vec::from_iter(groups)[..] {
+        [] | [None] => {}
+        [Some(only)] => arguments.extend(["--group", only]),
+        _ => addition
+            .notes
+            .push("validators get no --group, since that differs between the tests".into()),
+    }
+    addition.table.validator_args = Some(arguments.into_iter().map(String::from).collect());
+}
+
+/// A source's `type` names its compiler, as in `cpp.g++17` or `python.2`.
+fn read_type(source: Node, addition: &mut Addition) {
+    let (Some(path), Some(kind)) = (source.attribute("path"), source.attribute("type")) else {
+        return;
+    };
+    let family = kind
+        .split('.')
+        .next()
+        .unwrap_or(kind)
+        .trim_end_matches(|digit: char| digit.is_ascii_digit());
+    let language = match family {
+        "python" if kind == "python.2" || kind.contains("pypy2") => "python2",
+        "js" => "javascript",
+        other => other,
+    };
+    // The usual build takes the newest standard that the compiler has.
+    let standard = kind
+        .rsplit_once("g++")
+        .map(|(_, year)| year)
+        .filter(|year| ["11", "14", "17", "20"].contains(year));
+    let flags = standard.map(|year| format!("-std=gnu++{year}"));
+    if source.ancestors().any(|above| above.has_tag_name("assets"))
+        && (kind.contains("pypy") || kind.contains(".ms"))
+        && standard.is_none()
+    {
+        addition.notes.push(format!("{path} is for {kind}, and gets the usual {language} here"));
+    }
+    addition
+        .programs
+        .insert(path.into(), ProgramTable { language: Some(language.into()), entry: None, flags });
 }
 
 fn refuse_unsupported(problem: Node, tests: Node) -> Result<()> {

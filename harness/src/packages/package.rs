@@ -1,11 +1,14 @@
 //! A folder from somebody else. Nothing outside it can be reached through it.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
 use walkdir::WalkDir;
 
 use crate::catalog::is_litter;
@@ -19,6 +22,8 @@ pub struct Package {
     root: PathBuf,
     /// What to call it, failing anything better.
     pub name: String,
+    /// The files and folders that have been read, copied or explained.
+    accounted_for: RefCell<HashSet<PathBuf>>,
 }
 
 impl Package {
@@ -31,7 +36,7 @@ impl Package {
             unzip(&root, spare).with_context(|| format!("cannot unpack {}", path.display()))?;
             root = fs_err::canonicalize(spare)?;
         }
-        let mut package = Package { root, name };
+        let mut package = Package { root, name, accounted_for: RefCell::default() };
         // Most archives wrap everything in one folder.
         if let [only] = &package.list("")?[..]
             && package.root.join(only).symlink_metadata()?.is_dir()
@@ -67,8 +72,56 @@ impl Package {
         Ok(real)
     }
 
+    /// Like [`Package::locate`], for a file that is going to be read or copied.
+    pub fn use_file(&self, path: impl AsRef<Path>) -> Result<PathBuf> {
+        let real = self.locate(&path)?;
+        self.account_for(path.as_ref());
+        self.account_for(&real);
+        Ok(real)
+    }
+
     pub fn read(&self, path: impl AsRef<Path>) -> Result<String> {
-        text::read(&self.locate(path)?)
+        text::read(&self.use_file(path)?)
+    }
+
+    /// Keeps a file or a folder out of [`Package::note_on_the_rest`].
+    pub fn account_for(&self, path: &Path) {
+        self.accounted_for.borrow_mut().insert(self.root.join(path));
+    }
+
+    /// Names all that has not been used: a whole folder where it can, and many of a kind as one.
+    pub fn note_on_the_rest(&self) -> Result<Option<String>> {
+        let used = self.accounted_for.borrow();
+        let partly_used: HashSet<&Path> = used.iter().flat_map(|path| path.ancestors()).collect();
+        let mut by_kind: IndexMap<_, Vec<_>> = IndexMap::new();
+        for folder in BTreeSet::from_iter(
+            partly_used.iter().filter(|path| !used.contains(**path) && !path.is_symlink()),
+        ) {
+            let Ok(folder) = folder.strip_prefix(&self.root) else { continue };
+            for path in self
+                .list(folder)?
+                .into_iter()
+                .filter(|path| !partly_used.contains(&*self.root.join(path)))
+            {
+                by_kind.entry(path.extension().map(OsString::from)).or_default().push(path);
+            }
+        }
+        let names = by_kind.into_iter().flat_map(|(kind, paths)| match kind {
+            Some(kind) if paths.len() > 10 => {
+                vec![format!(
+                    "{} and {} more .{} files",
+                    paths[0].display(),
+                    paths.len() - 1,
+                    kind.display()
+                )]
+            }
+            None if paths.len() > 50 => {
+                vec![text::some_of(paths.iter().map(|path| path.display()))]
+            }
+            _ => paths.iter().map(|path| path.display().to_string()).collect(),
+        });
+        let names: Vec<String> = names.collect();
+        Ok((!names.is_empty()).then(|| format!("not imported: {}", names.join(", "))))
     }
 
     /// What is directly in `folder`, if that exists.

@@ -1,0 +1,159 @@
+//! The example submissions of a Kattis package, and the verdicts that they must get.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use glob::{MatchOptions, Pattern};
+
+use super::{Version, note_unused, read_yaml, unused_keys};
+use crate::config::ProgramTable;
+use crate::config::edit::Addition;
+use crate::packages::yaml::Yaml;
+use crate::packages::{Constants, Package};
+use crate::verdict::Expectation;
+use crate::verdict::Verdict::{self, *};
+
+const RULES_FILE: &str = "submissions/submissions.yaml";
+const ANY: &str = "AC WA TLE RTE";
+
+/// A folder, what it permits in the legacy format and in 2025-09, and what it requires.
+const FOLDERS: &[(&str, &str, &str, &str)] = &[
+    ("accepted", "AC", "AC", ANY),
+    ("wrong_answer", "AC WA", "AC WA", "WA"),
+    ("time_limit_exceeded", "AC WA TLE", "AC TLE", "TLE"),
+    ("run_time_error", ANY, "AC RTE", "RTE"),
+    ("rejected", ANY, ANY, "WA TLE RTE"),
+    ("brute_force", "AC TLE RTE", "AC TLE RTE", "TLE RTE"),
+];
+
+struct Rule {
+    pattern: String,
+    permitted: Vec<Verdict>,
+    required: Vec<Verdict>,
+    /// Whether the time limit must leave room for the submissions that it covers.
+    bounds_time_limit: bool,
+    program: ProgramTable,
+}
+
+fn verdicts(names: &[String]) -> Result<Vec<Verdict>> {
+    let mut all = Vec::new();
+    for name in names {
+        all.extend_from_slice(match name.to_uppercase().as_str() {
+            "AC" => &[Accepted],
+            "WA" => &[WrongAnswer],
+            "TLE" => &[TimeLimit],
+            // The format has no verdicts of its own for too much memory or output.
+            "RTE" => &[RuntimeError, MemoryLimit, OutputLimit],
+            _ => bail!("{name:?} in {RULES_FILE} is not one of {ANY}"),
+        });
+    }
+    Ok(all)
+}
+
+impl Rule {
+    /// Takes its keys from `written`. A folder's name brings that folder's usual verdicts.
+    fn new(pattern: &str, written: &mut Yaml, version: Version) -> Result<Rule> {
+        ensure!(
+            pattern.matches(',').count() <= 16,
+            "the pattern {pattern:?} in {RULES_FILE} has more than 16 commas"
+        );
+        let &(_, legacy, current, required) =
+            FOLDERS.iter().find(|folder| folder.0 == pattern).unwrap_or(&("", ANY, ANY, ANY));
+        let mut list = |key: &str, usual: &str| match written.take(key) {
+            Yaml::Null => verdicts(&Yaml::Text(usual.into()).words()),
+            names => verdicts(&names.words()),
+        };
+        let mut permitted =
+            list("permitted", if version == Version::Legacy { legacy } else { current })?;
+        let mut required = list("required", required)?;
+        let timing = written.take("use_for_time_limit").text().map(str::to_lowercase);
+        match timing.as_deref() {
+            Some("lower") => permitted.retain(|&verdict| verdict != TimeLimit),
+            Some("upper") => required.retain(|&verdict| verdict == TimeLimit),
+            None | Some("true" | "false") => {}
+            Some(other) => {
+                bail!("use_for_time_limit in {RULES_FILE} is {other}: write false, lower or upper")
+            }
+        }
+        let bounds_time_limit = match version {
+            Version::Legacy => permitted == [Accepted],
+            Version::Current => !permitted.contains(&TimeLimit),
+        } && timing.as_deref() != Some("false");
+        let language = written.take("language").text().map(|code| match code {
+            "python3" | "python3numpy" => "python".into(),
+            "cgmp" | "cppgmp" | "javaalgs4" => {
+                code.trim_end_matches("gmp").trim_end_matches("algs4").into()
+            }
+            _ => code.into(),
+        });
+        let entry = written.take("entrypoint").text().map(String::from);
+        let program = ProgramTable { language, entry, flags: None };
+        Ok(Rule { pattern: pattern.into(), permitted, required, bounds_time_limit, program })
+    }
+}
+
+/// Returns the submissions that set the time limit.
+pub fn read(package: &Package, version: Version, addition: &mut Addition) -> Result<Vec<PathBuf>> {
+    let mut written = read_yaml(package, RULES_FILE, &Constants::default())?.into_entries();
+    FOLDERS.iter().for_each(|folder| _ = written.entry(folder.0.into()).or_default());
+    let (mut rules, mut timed) = (Vec::new(), Vec::new());
+    for (pattern, mut keys) in written {
+        rules.push(Rule::new(&pattern, &mut keys, version)?);
+        addition.notes.extend(note_unused(&format!("the rule for {pattern}"), &unused_keys(keys)));
+    }
+
+    let folders = package.list("submissions")?.into_iter().map(|folder| package.list(folder));
+    for path in folders.collect::<Result<Vec<_>>>()?.concat() {
+        let own_and_folder = path.strip_prefix("submissions")?.ancestors().take(2);
+        let applies =
+            |rule: &&Rule| own_and_folder.clone().any(|path| matches(&rule.pattern, path));
+        let applying: Vec<&Rule> = rules.iter().filter(applies).collect();
+        let Some(mut expected) = expectation(&applying)? else {
+            addition
+                .notes
+                .push(format!("left out {}: the package gives it no verdict", path.display()));
+            package.account_for(&path);
+            continue;
+        };
+        // problemtools stops at a submission's first failure, and packages rely on that.
+        expected.is_first = version == Version::Legacy && expected == Expectation::of(WrongAnswer);
+        let given = |key: fn(&ProgramTable) -> &Option<String>| {
+            applying.iter().find_map(|rule| key(&rule.program).clone())
+        };
+        let program = ProgramTable {
+            language: given(|table| &table.language),
+            entry: given(|table| &table.entry),
+            flags: None,
+        };
+        addition.programs.insert(path.clone(), program);
+        timed.extend(applying.iter().any(|rule| rule.bounds_time_limit).then(|| path.clone()));
+        addition.table.expect.get_or_insert_default().insert(path, expected);
+    }
+    Ok(timed)
+}
+
+/// `None` if the rules allow anything, or nothing.
+fn expectation(rules: &[&Rule]) -> Result<Option<Expectation>> {
+    let any = verdicts(&Yaml::Text(ANY.into()).words())?;
+    let permitted =
+        any.iter().filter(|verdict| rules.iter().all(|rule| rule.permitted.contains(verdict)));
+    let is_required = |verdict: &Verdict| rules.iter().all(|rule| rule.required.contains(verdict));
+    let (required, mut also): (Vec<_>, Vec<_>) = permitted.copied().partition(is_required);
+    also.retain(|&verdict| verdict != Accepted);
+    Ok((!required.is_empty() && required != any).then_some(Expectation {
+        required,
+        also,
+        is_first: false,
+    }))
+}
+
+/// `*` stays within one name, and `{a,b}` is either.
+fn matches(pattern: &str, path: &Path) -> bool {
+    if let Some((before, rest)) = pattern.split_once('{')
+        && let Some((choices, after)) = rest.split_once('}')
+    {
+        return choices.split(',').any(|choice| matches(&format!("{before}{choice}{after}"), path));
+    }
+    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    Pattern::new(pattern).is_ok_and(|pattern| pattern.matches_path_with(path, options))
+}

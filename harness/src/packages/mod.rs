@@ -1,0 +1,92 @@
+//! Reads other people's problem packages into the tables of judge.toml.
+
+mod kattis;
+mod package;
+mod polygon;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+
+pub use self::package::{LARGEST, Package};
+use crate::catalog::{Case, Listing};
+use crate::config::Order;
+use crate::config::edit::Addition;
+
+type Reader = fn(&Package) -> Result<Translation>;
+
+/// Each format, by the file that marks it. Anything else is a folder of cases.
+const FORMATS: &[(&str, Reader)] = &[
+    (kattis::MARKER, kattis::translate),
+    (kattis::DOMJUDGE_FILE, kattis::translate),
+    (polygon::MARKER, polygon::translate),
+    ("info.toml", |_| {
+        bail!("its info.toml marks a Library Checker problem, which is not supported yet")
+    }),
+    ("task.yaml", |_| bail!("its task.yaml marks a CMS task, which is not supported yet")),
+];
+
+/// A package in our terms. Its paths start at the package's folder.
+#[derive(Default)]
+pub struct Translation {
+    pub addition: Addition,
+    pub cases: Vec<Case>,
+    /// Files to put beside every program.
+    pub resources: Vec<PathBuf>,
+    /// Replacements to make in programs.
+    pub constants: Constants,
+    /// How to find the time limit if the package gives none.
+    pub time_rule: Option<TimeRule>,
+}
+
+/// The slowest run of `programs` times `multiplier`, rounded up to a multiple of `resolution`.
+pub struct TimeRule {
+    pub programs: Vec<PathBuf>,
+    pub multiplier: f64,
+    pub resolution: Duration,
+}
+
+/// Each mark, with the text that it stands for.
+#[derive(Default)]
+pub struct Constants(pub Vec<(String, String)>);
+
+impl Constants {
+    pub fn fill(&self, text: &str) -> String {
+        self.0.iter().fold(text.into(), |text, (mark, value)| text.replace(mark, value))
+    }
+}
+
+pub fn translate(package: &Package) -> Result<Translation> {
+    let format = FORMATS.iter().find(|(marker, _)| package.has(marker));
+    let found = format.map_or(plain_cases as Reader, |format| format.1)(package)?;
+    ensure!(
+        !found.cases.is_empty(),
+        "it has no cases: expected files such as 1.in with 1.out, or a package with its tests generated"
+    );
+    Ok(found)
+}
+
+fn plain_cases(package: &Package) -> Result<Translation> {
+    // This also refuses a link to a folder outside, before the search for cases would follow it.
+    let everything = package.tree("")?;
+    let is_marker = |path: &&PathBuf| FORMATS.iter().any(|(marker, _)| path.ends_with(marker));
+    if let Some(folder) = everything.iter().find(is_marker).and_then(|marker| marker.parent()) {
+        bail!("it holds packages, such as {}: import each by itself", folder.display());
+    }
+    let cases = Listing::read(package.root(), Order::Natural)?.cases;
+    Ok(Translation { cases, ..Translation::default() })
+}
+
+/// Fails, naming each feature that a package uses.
+fn unsupported(features: &[(bool, &str)]) -> Result<()> {
+    let used: Vec<&str> =
+        features.iter().filter(|(used, _)| *used).map(|(_, name)| *name).collect();
+    ensure!(used.is_empty(), "the package needs what is not supported yet: {}", used.join("; "));
+    Ok(())
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension == wanted)
+}

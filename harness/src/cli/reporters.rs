@@ -31,7 +31,7 @@ pub struct Outputs {
 
 /// The terminal and the files that one result goes to.
 pub struct Reporters {
-    pub terminal: Terminal,
+    pub terminal: Terminal<'static>,
     exports: Exports,
 }
 
@@ -48,8 +48,10 @@ impl Outputs {
             wanted.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect(),
             inputs,
         )?;
-        let mut terminal = Terminal::new(purpose);
-        (terminal.verbose, terminal.to_stderr) = (self.verbose, exports.take_stdout());
+        let terminal = match exports.take_stdout() {
+            true => Terminal::new(purpose, self.verbose, anstream::stderr()),
+            false => Terminal::new(purpose, self.verbose, anstream::stdout()),
+        };
         Ok(Reporters { terminal, exports })
     }
 }

@@ -69,7 +69,7 @@ impl Stress {
             _ => bail!("stress tests one solution at a time"),
         };
 
-        let mut terminal = Terminal::new(Purpose::Run);
+        let mut terminal = Terminal::new(Purpose::Run, false, anstream::stdout());
         let progress = terminal.progress();
         progress.say("building");
         let workshop = request.workshop(&config, [&problem].into_iter(), Cancel::new()?)?;

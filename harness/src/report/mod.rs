@@ -7,6 +7,8 @@ mod phrases;
 mod plot;
 mod progress;
 mod terminal;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::io::{self, BufWriter, Read, Write};

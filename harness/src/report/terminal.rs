@@ -27,12 +27,11 @@ const GREEN: Style = AnsiColor::Green.on_default();
 const RED: Style = AnsiColor::Red.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 
-pub struct Terminal {
+pub struct Terminal<'a> {
     purpose: Purpose,
     /// Whether to list and explain every case, however many.
-    pub verbose: bool,
-    /// Set when standard output carries another report.
-    pub to_stderr: bool,
+    verbose: bool,
+    writer: Box<dyn Write + Send + 'a>,
     progress: Progress,
     problem: Option<String>,
     current: Listing,
@@ -71,18 +70,11 @@ fn needs_attention(run: &Run, case: &CaseResult) -> bool {
     run.is_amiss(case) || case.verdict == Verdict::Unchecked
 }
 
-impl Terminal {
-    pub fn new(purpose: Purpose) -> Terminal {
-        let (progress, current, page) = Default::default();
-        Terminal {
-            purpose,
-            verbose: false,
-            to_stderr: false,
-            progress,
-            problem: None,
-            current,
-            page,
-        }
+impl<'a> Terminal<'a> {
+    /// `writer` is given colours, and must take them out if they are not wanted.
+    pub fn new(purpose: Purpose, verbose: bool, writer: impl Write + Send + 'a) -> Terminal<'a> {
+        let (progress, problem, current, page) = Default::default();
+        Terminal { purpose, verbose, writer: Box::new(writer), progress, problem, current, page }
     }
 
     pub fn progress(&self) -> &Progress {
@@ -137,10 +129,10 @@ impl Terminal {
 
     fn flush(&mut self) -> io::Result<()> {
         let page = std::mem::take(&mut self.page);
-        match self.to_stderr {
-            _ if page.is_empty() => Ok(()),
-            true => self.progress.aside(|| anstream::stderr().write_all(page.as_bytes())),
-            false => self.progress.aside(|| anstream::stdout().write_all(page.as_bytes())),
+        if page.is_empty() {
+            Ok(())
+        } else {
+            self.progress.aside(|| self.writer.write_all(page.as_bytes()))
         }
     }
 

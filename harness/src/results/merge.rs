@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use super::{CaseResult, FORMAT_VERSION, Report, Shard};
@@ -13,22 +13,29 @@ use crate::units::ByteSize;
 const LARGEST: ByteSize = ByteSize::gib(2);
 
 pub fn load(path: &Path) -> Result<Report> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
-    }
-
     let (file, name) = (fs_err::File::open(path)?, path.display());
     ensure!(file.metadata()?.len() <= LARGEST.0, "{name} is over the limit of {LARGEST}");
     let mut json = Vec::new();
     text::decoded(file).take(LARGEST.0).read_to_end(&mut json)?;
-    let not_ours = || format!("{name} is not a result saved by --json");
-    let Header { version } = serde_json::from_slice(&json).with_context(not_ours)?;
-    ensure!(
-        version == FORMAT_VERSION,
-        "{name} is in format version {version}, and this harness reads {FORMAT_VERSION}: upgrade it"
-    );
-    serde_json::from_slice(&json).with_context(not_ours)
+    Report::from_json(&json).map_err(|reason| anyhow!("{name} {reason}"))
+}
+
+impl Report {
+    /// The error completes a sentence that starts with the file's name.
+    pub fn from_json(json: &[u8]) -> Result<Report, String> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+
+        let not_ours = |error| format!("is not a result saved by --json: {error}");
+        match serde_json::from_slice::<Header>(json).map_err(not_ours)?.version {
+            FORMAT_VERSION => serde_json::from_slice(json).map_err(not_ours),
+            other => Err(format!(
+                "is in format version {other}, and this harness reads {FORMAT_VERSION}: upgrade it"
+            )),
+        }
+    }
 }
 
 /// One whole result, or every shard of one, each with the name of its file.

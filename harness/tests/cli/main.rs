@@ -11,6 +11,7 @@ mod importing;
 mod interaction;
 mod listening;
 mod practice;
+mod released;
 mod reports;
 mod repository;
 mod running;

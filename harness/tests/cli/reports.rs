@@ -1,7 +1,5 @@
 //! The terminal, JSON, JUnit and HTML reports, shards and `bench`.
 
-use serde_json::Value;
-
 use crate::folder::{Folder, Output, each, source_of, verdicts_in};
 
 #[test]
@@ -104,18 +102,6 @@ fn a_saved_result_renders_as_it_did_when_it_was_new() {
         .harness("report c.json")
         .expect(2, &["c.json is in format version 2"]);
     folder.harness("report sum.c").expect(2, &["sum.c is not a result"]);
-}
-
-#[test]
-fn a_result_in_format_version_1_opens_whole() {
-    let folder = Folder::new();
-    for saved in [
-        include_str!("../saved/version-1-verify.json"),
-        include_str!("../saved/version-1-bench.json"),
-    ] {
-        folder.write("old.json", saved);
-        assert_eq!(folder.result("report old.json"), serde_json::from_str::<Value>(saved).unwrap());
-    }
 }
 
 #[test]

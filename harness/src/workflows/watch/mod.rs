@@ -125,7 +125,8 @@ impl Watch<'_> {
         let workshop = self.request.workshop(config, plan.problems(), cancel.clone())?;
 
         names.iter().for_each(|name| self.lookout.start_judging(name));
-        let (mut terminal, is_over) = (Terminal::new(Purpose::Run), AtomicBool::new(false));
+        let (mut terminal, is_over) =
+            (Terminal::new(Purpose::Run, false, anstream::stdout()), AtomicBool::new(false));
         let (report, was_saved) = thread::scope(|scope| {
             let looking = scope.spawn(|| {
                 let was_saved = self.lookout.wait_for_a_change(|| is_over.load(Relaxed));

@@ -99,7 +99,10 @@ impl Stress {
             return Ok(Exit::Success);
         };
 
-        let (first_size, (failure, ran_out_of_time)) = (first.input.size(), stress.shrink(first));
+        let is_replay =
+            (self.seed, self.size) == (Some(first.recipe.seed), Some(first.recipe.size));
+        let (first_size, (failure, ran_out_of_time)) =
+            (first.input.size(), stress.shrink(first, is_replay));
         let Failure { input, answer, trial, .. } = &failure;
         let Ruling { verdict, message } = &trial.ruling;
         let evidence = trial.evidence_with_both_outputs(input, answer.as_ref())?;

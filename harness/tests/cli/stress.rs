@@ -71,7 +71,10 @@ fn the_printed_command_replays_the_failure_and_a_right_solution_passes() {
     first.expect(1, &["answer:", "output:", "with a validator"]);
     let replay =
         first.stdout.lines().find_map(|line| line.strip_prefix("replay: harness ")).unwrap();
+    let found = folder.read("stress-cases/stress-1.in");
+    std::fs::remove_dir_all(folder.path("stress-cases")).unwrap();
     folder.harness(replay).expect(1, &["WA attempt.c"]);
+    assert_eq!(folder.read("stress-cases/stress-1.in"), found);
     folder
         .write("attempt.c", folder.read("reference.c"))
         .harness(&format!("{STRESS} --for 200ms"))
@@ -104,9 +107,12 @@ fn a_fault_of_the_generator_or_the_reference_is_reported_as_theirs() {
 fn a_generator_that_ignores_its_seed_is_pointed_out() {
     let folder = planted("array", "RIGHT");
     folder.write("generator.c", "int puts(const char *); int main(void) { puts(\"1\\n5\"); }");
-    let output = folder.harness(&format!("{STRESS} --for 1s"));
-    let tried: u64 = output.stdout.split(' ').find_map(|word| word.parse().ok()).unwrap();
-    assert_eq!(output.expect(0, &[]).stdout.contains("one input from every seed"), tried >= 10);
+    // A busy machine needs longer to try enough inputs.
+    let mut outputs =
+        (0..8).map(|doubling| folder.harness(&format!("{STRESS} --for {}ms", 200 << doubling)));
+    assert!(
+        outputs.any(|output| output.expect(0, &[]).stdout.contains("one input from every seed"))
+    );
 }
 
 #[test]

@@ -185,13 +185,25 @@ impl<'a> Stress<'a> {
     }
 
     /// The smallest input that can be found in the time, or by the time of an interruption, and
-    /// whether the time ran out.
-    pub fn shrink(&self, mut failure: Failure) -> (Failure, bool) {
+    /// whether the time ran out. `is_replay` keeps to the input that the generator made.
+    pub fn shrink(&self, mut failure: Failure, is_replay: bool) -> (Failure, bool) {
         let started = Instant::now();
-        (self.status)("looking for a smaller size that fails");
         // Editing the input gains more, where there is a validator to allow it.
         let can_edit = !self.judge.problem().validators.is_empty();
-        let deadline = started + if can_edit { self.budget / 10 } else { self.budget };
+        if !is_replay {
+            failure = self.smallest_recipe(
+                failure,
+                started + if can_edit { self.budget / 10 } else { self.budget },
+            );
+        }
+        if can_edit {
+            failure = self.edit_down(failure, started + self.budget);
+        }
+        (failure, started.elapsed() >= self.budget)
+    }
+
+    fn smallest_recipe(&self, mut failure: Failure, deadline: Instant) -> Failure {
+        (self.status)("looking for a smaller size that fails");
         let mut sizes = Sizes::UpTo(failure.recipe.size).ladder();
         loop {
             let smaller = self.smaller_recipe(&failure, &sizes, deadline);
@@ -199,19 +211,12 @@ impl<'a> Stress<'a> {
             failure = smaller.unwrap_or(failure);
             // Next, the sizes between two rungs of the ladder.
             let size = failure.recipe.size;
-            let below: Vec<u64> = (3..u64::BITS)
-                .map(|shift| size - (size >> shift))
-                .filter(|&near| near < size)
-                .collect();
-            if is_spent && below == sizes {
-                break;
+            let below =
+                (3..u64::BITS).map(|shift| size - (size >> shift)).filter(|&near| near < size);
+            if std::mem::replace(&mut sizes, below.collect()) == sizes && is_spent {
+                return failure;
             }
-            sizes = below;
         }
-        if can_edit {
-            failure = self.edit_down(failure, started + self.budget);
-        }
-        (failure, started.elapsed() >= self.budget)
     }
 
     fn smaller_recipe(&self, known: &Failure, sizes: &[u64], deadline: Instant) -> Option<Failure> {

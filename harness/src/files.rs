@@ -1,12 +1,14 @@
 //! Writing files whole or not at all.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
+
+use crate::system;
 
 /// The folder that holds `path`, which is `.` for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
@@ -23,7 +25,7 @@ pub fn real_path(path: &Path) -> PathBuf {
 /// A hidden file beside `path`, which is removed unless it is renamed.
 pub fn draft_for(path: &Path) -> Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
-    builder.permissions(Permissions::from_mode(0o666));
+    system::files::as_ordinary_file(&mut builder);
     let draft =
         builder.tempfile_in(folder_of(path)).map_err(|error| std::io::Error::from(error.kind()));
     draft.with_context(|| format!("cannot write {}", path.display()))
@@ -35,13 +37,6 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut draft = draft_for(path)?;
     let written = draft.write_all(bytes).and_then(|()| Ok(draft.persist_noclobber(path)?));
     written.map(drop).with_context(|| format!("cannot create {}", path.display()))
-}
-
-/// Whether this is a pipe or a device, which is to be written to and never replaced.
-pub fn is_stream(path: &Path) -> bool {
-    let is_descriptor = path == "/dev/stderr"
-        || ["/dev/fd", "/proc/self/fd"].map(Path::new).contains(&folder_of(path));
-    is_descriptor || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
 }
 
 /// Fails for a file that may not be changed, which a rename would replace all the same.
@@ -59,7 +54,7 @@ pub fn check_writable(path: &Path) -> Result<()> {
 
 /// Puts what `write` makes in place of the file at `path`, or of the one that it links to.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    if is_stream(path) {
+    if system::files::is_stream(path) {
         return write(&mut BufWriter::new(fs_err::OpenOptions::new().append(true).open(path)?));
     }
     check_writable(path)?;
@@ -68,9 +63,7 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) ->
     let written = write(&mut draft).and_then(|()| {
         let draft = draft.into_inner()?;
         if let Ok(old) = target.metadata() {
-            // Only root can give a file away. Anybody can keep its group, if they are in it.
-            _ = fchown(draft.as_file(), Some(old.uid()), None);
-            _ = fchown(draft.as_file(), None, Some(old.gid()));
+            system::files::keep_owner(draft.as_file(), &old);
             draft.as_file().set_permissions(old.permissions())?;
         }
         Ok(draft.persist(&target)?)

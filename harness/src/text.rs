@@ -7,7 +7,6 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::exec::Blob;
 use crate::units::ByteSize;
 
 /// UTF-16 becomes UTF-8 and a byte order mark is dropped. Other bytes pass unchanged.
@@ -25,35 +24,21 @@ pub fn read(path: &Path) -> Result<String> {
         .with_context(|| format!("cannot read {name}: save it as UTF-8"))
 }
 
-/// The same text with no byte order mark, in lines that all end in LF. Clean text is not copied.
-pub fn cleaned(blob: Blob) -> io::Result<Blob> {
-    let size = blob.size().0;
-    let clean = blob.all_chunks(|offset, chunk| {
-        let may_be_marked = offset == 0 && chunk[0] >= 0xef;
-        let unfinished = offset + chunk.len() as u64 == size && !chunk.ends_with(b"\n");
-        Ok(!may_be_marked && !unfinished && memchr::memchr(b'\r', chunk).is_none())
-    })?;
-    if clean {
-        return Ok(blob);
-    }
-    Blob::written_by(|file| copy_lines(decoded(blob.reader()?), file))
-}
-
-/// What [`cleaned`] would put right in a file.
-pub fn flaws(blob: &Blob) -> io::Result<Vec<&'static str>> {
-    let bytes = blob.contents()?;
+/// What [`copy_cleaned`] would put right in a file.
+pub fn flaws(bytes: &[u8]) -> Vec<&'static str> {
     let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
     let flaws = [
         (is_utf16, "UTF-16"),
         (bytes.starts_with("\u{feff}".as_bytes()), "a byte order mark"),
-        (memchr::memchr(b'\r', &bytes).is_some() && !is_utf16, "CRLF or CR line ends"),
+        (memchr::memchr(b'\r', bytes).is_some() && !is_utf16, "CRLF or CR line ends"),
         (bytes.last().is_some_and(|last| !b"\r\n".contains(last)) && !is_utf16, "no last newline"),
     ];
-    Ok(flaws.into_iter().filter(|(is_there, _)| *is_there).map(|(_, flaw)| flaw).collect())
+    flaws.into_iter().filter(|(is_there, _)| *is_there).map(|(_, flaw)| flaw).collect()
 }
 
-fn copy_lines(from: impl Read, to: impl Write) -> io::Result<()> {
-    let mut from = BufReader::with_capacity(64 << 10, from);
+/// Copies text with no byte order mark, in lines that all end in LF.
+pub fn copy_cleaned(from: impl Read, to: impl Write) -> io::Result<()> {
+    let mut from = BufReader::with_capacity(64 << 10, decoded(from));
     let mut to = BufWriter::with_capacity(64 << 10, to);
     let mut previous = b'\n';
     while let chunk @ [.., last] = from.fill_buf()? {
@@ -120,17 +105,17 @@ pub fn shortened(text: &str, most: usize) -> String {
 }
 
 /// The first lines of a file, as many as are worth showing, and its size if that is not all.
-pub fn head(blob: &Blob) -> io::Result<String> {
+pub fn head(file: impl Read, size: ByteSize) -> io::Result<String> {
     const MOST_BYTES: u64 = 1000;
     const MOST_LINES: usize = 20;
     let mut bytes = Vec::new();
-    blob.reader()?.take(MOST_BYTES).read_to_end(&mut bytes)?;
-    if blob.size().0 <= MOST_BYTES && memchr::memchr_iter(b'\n', &bytes).count() <= MOST_LINES {
+    file.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    if size.0 <= MOST_BYTES && memchr::memchr_iter(b'\n', &bytes).count() <= MOST_LINES {
         return Ok(from_bytes(&bytes));
     }
     let start = from_bytes(&bytes);
     let lines: String = start.lines().take(5).map(|line| shortened(line, 100) + "\n").collect();
-    Ok(format!("{lines}… ({} in all)\n", blob.size()))
+    Ok(format!("{lines}… ({size} in all)\n"))
 }
 
 /// The last lines of a text, each shortened.
@@ -182,7 +167,13 @@ mod tests {
     use super::*;
 
     fn clean(bytes: &[u8]) -> Vec<u8> {
-        cleaned(Blob::from_bytes(bytes).unwrap()).unwrap().contents().unwrap().to_vec()
+        crate::exec::Blob::from_bytes(bytes)
+            .unwrap()
+            .cleaned()
+            .unwrap()
+            .contents()
+            .unwrap()
+            .to_vec()
     }
 
     proptest! {

@@ -62,7 +62,7 @@ impl CaseData {
 
 /// A case file as programs are to see it.
 pub fn prepared(blob: Blob, problem: &Problem) -> io::Result<Blob> {
-    if problem.keeps_raw_files() { Ok(blob) } else { text::cleaned(blob) }
+    if problem.keeps_raw_files() { Ok(blob) } else { blob.cleaned() }
 }
 
 /// What is in a cases folder.

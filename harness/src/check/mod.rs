@@ -5,15 +5,16 @@ mod protocol;
 use std::io;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use self::protocol::{KATTIS_NOTE, Task};
+use self::protocol::{KATTIS_MESSAGE_FILE, Task};
 use crate::catalog;
 use crate::compare::{Comparison, Diff};
 use crate::compile::Program;
 use crate::config::{JuryProgram, Problem, Protocol};
-use crate::exec::{Blob, Dialogue, Invocation, Pool, Usage};
-use crate::verdict::{self, Ruling, Verdict};
+use crate::exec::{Blob, Finished, Invocation, Pool};
+use crate::process::{Dialogue, Usage};
+use crate::verdict::{Ruling, Verdict};
 
 /// Runs a problem's jury programs, whose time and memory are never the solution's.
 #[derive(Clone, Copy)]
@@ -64,11 +65,16 @@ impl Jury<'_> {
         answer: &Blob,
     ) -> Result<Ruling> {
         let nothing = Blob::from_bytes(b"")?;
-        let (outcome, _) = self.pool.run(
+        let (Finished { outcome, files }, _) = self.pool.run(
             &self.call(checker, input, output, answer),
             if checker.terms.protocol == Protocol::Kattis { output } else { &nothing },
         )?;
-        Ok(checker.terms.protocol.read(Task::Check, &outcome, &self.problem.jury_limits()))
+        Ok(checker.terms.protocol.read(
+            Task::Check,
+            &outcome,
+            &message_in(&files)?,
+            &self.problem.jury_limits(),
+        ))
     }
 
     /// What a checker has against an output that is not down to the lack of an answer.
@@ -114,9 +120,13 @@ impl Jury<'_> {
         let (protocol, summary, nothing) =
             (interactor.terms.protocol, Blob::writable()?, Blob::from_bytes(b"")?);
         let jury = self.call(interactor, input, &summary, answer.unwrap_or(&nothing));
-        let dialogue = self.pool.converse(solution, jury, protocol.accepting_code())?;
-        let ruling =
-            protocol.read(Task::Interact, &dialogue.interactor, &self.problem.jury_limits());
+        let (dialogue, files) = self.pool.converse(solution, jury, protocol.accepting_code())?;
+        let ruling = protocol.read(
+            Task::Interact,
+            &dialogue.interactor,
+            &message_in(&files)?,
+            &self.problem.jury_limits(),
+        );
         Ok(Interaction { dialogue, ruling, summary: summary.finished()? })
     }
 
@@ -124,25 +134,20 @@ impl Jury<'_> {
     pub fn validate(&self, validator: &Juror, input: &Blob) -> Result<(Ruling, Usage)> {
         let mut call = Invocation::new(&validator.program.command, self.problem.jury_limits());
         call.arguments.clone_from(&validator.terms.arguments);
-        call.files_in = &validator.program.members;
-        let (mut outcome, printed) = self.pool.run(&call, input)?;
-        if outcome.stderr.trim().is_empty() {
-            outcome.stderr = crate::text::head(&printed)?;
-        }
-        Ok((validator.terms.protocol.read(Task::Validate, &outcome, &call.limits), outcome.usage))
-    }
-
-    pub fn generate(&self, generator: &Program, seed: u64, size: u64) -> Result<Blob> {
-        let limits = self.problem.jury_limits();
-        let mut call = Invocation::new(&generator.command, limits);
-        call.arguments = vec![seed.to_string(), size.to_string()];
-        let (outcome, printed) = self.pool.run(&call, &Blob::from_bytes(b"")?)?;
-        if let Some(fault) = verdict::fault(&outcome, &limits) {
-            let (label, reason) = (&generator.label, outcome.with_end_of_stderr(&fault.message));
-            bail!("the generator {label} failed on seed {seed}, size {size}: {reason}");
-        }
-        // A sealed copy, so that no program can change the input for the next.
-        Ok(Blob::written_by(|file| io::copy(&mut printed.reader()?, file).map(drop))?)
+        let members = validator
+            .program
+            .members
+            .iter()
+            .map(|(name, path)| Ok((name.as_path(), Blob::open(path)?)));
+        let members = members.collect::<io::Result<Vec<_>>>()?;
+        call.files_in = members.iter().map(|(name, contents)| (*name, contents)).collect();
+        let (Finished { outcome, .. }, printed) = self.pool.run(&call, input)?;
+        let message =
+            if outcome.stderr.trim().is_empty() { printed.head()? } else { String::new() };
+        Ok((
+            validator.terms.protocol.read(Task::Validate, &outcome, &message, &call.limits),
+            outcome.usage,
+        ))
     }
 
     /// Each protocol calls its checkers and its interactors in the same way.
@@ -164,10 +169,17 @@ impl Jury<'_> {
                 call.attach(answer);
                 // The feedback folder is the scratch folder that it starts in.
                 call.arguments.push("./".into());
-                call.note = Some(KATTIS_NOTE);
+                call.files_out.push(KATTIS_MESSAGE_FILE.as_ref());
             }
         }
         call.arguments.extend_from_slice(&terms.arguments);
         call
     }
+}
+
+/// The end of what a Kattis program left for the judges.
+fn message_in(files: &[Option<Blob>]) -> io::Result<String> {
+    let [Some(file)] = files else { return Ok(String::new()) };
+    let bytes = file.contents()?;
+    Ok(String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(8 << 10)..]).into_owned())
 }

@@ -1,12 +1,12 @@
 //! What the way that a jury program ends means, under testlib's rules and under Kattis's.
 
 use crate::config::Protocol;
-use crate::exec::{Limits, Outcome};
+use crate::process::{Crash, Limits, Outcome};
 use crate::text;
 use crate::verdict::{self, Ruling, Verdict, crash};
 
 pub const BLAMES_THE_JURY: &str = "the checker blames the jury: ";
-pub const KATTIS_NOTE: &str = "judgemessage.txt";
+pub const KATTIS_MESSAGE_FILE: &str = "judgemessage.txt";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
@@ -31,8 +31,15 @@ impl Protocol {
         }
     }
 
-    pub(super) fn read(self, task: Task, outcome: &Outcome, limits: &Limits) -> Ruling {
-        let said = [&outcome.note, &outcome.stderr].map(|said| said.trim());
+    /// `message` is what it left in a file, which counts before its stderr.
+    pub(super) fn read(
+        self,
+        task: Task,
+        outcome: &Outcome,
+        message: &str,
+        limits: &Limits,
+    ) -> Ruling {
+        let said = [message, &outcome.stderr].map(str::trim);
         let said = said.into_iter().find(|said| !said.is_empty()).unwrap_or_default();
         let said = match task {
             // An interactor may log the whole dialogue before its conclusion.
@@ -69,7 +76,9 @@ impl Protocol {
             )),
             _ if crash::is_broken(outcome) => failure(&said),
             // Many validators are a list of assertions, which exit or abort.
-            _ if task == Task::Validate && (code.is_some() || crash::aborted(outcome)) => {
+            _ if task == Task::Validate
+                && (code.is_some() || outcome.crash() == Some(Crash::Abort)) =>
+            {
                 rejection()
             }
             Some(code) if self.rejects_with(code) && !crash::uncaught_exception(outcome) => {

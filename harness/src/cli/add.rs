@@ -39,7 +39,7 @@ pub struct Add {
 /// Reads to the end, since the file may be a pipe.
 fn slurp(from: impl Read) -> Result<Blob> {
     const LARGEST: ByteSize = ByteSize::gib(1);
-    let blob = Blob::written_by(|file| io::copy(&mut from.take(LARGEST.0 + 1), file).map(drop))?;
+    let blob = Blob::copy_of(from.take(LARGEST.0 + 1))?;
     ensure!(blob.size() <= LARGEST, "the file is over the limit of {LARGEST}");
     Ok(blob)
 }

@@ -22,7 +22,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use self::output::Exit;
-use crate::exec::Nursery;
+use crate::exec;
+use crate::system::Runtime;
 
 /// A local judge for competitive programming. With no command, it runs `run`.
 #[derive(Parser)]
@@ -76,7 +77,8 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
-    let outcome = Nursery::start().map_err(anyhow::Error::from).and_then(|_nursery| {
+    let outcome = Runtime::start().map_err(anyhow::Error::from).and_then(|_runtime| {
+        exec::handle_interrupts()?;
         let Cli { command, run } = match Cli::try_parse() {
             Ok(cli) => cli,
             Err(usage) => {

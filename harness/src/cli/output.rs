@@ -9,10 +9,10 @@ use anstyle::AnsiColor;
 use anyhow::{Error, Result};
 
 use crate::config::Diagnostic;
-use crate::exec::{self, INTERRUPTED_EXIT_CODE};
+use crate::exec::INTERRUPTED_EXIT_CODE;
 use crate::judge::Refusal;
 use crate::results::Standing;
-use crate::text;
+use crate::{system, text};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -32,7 +32,7 @@ impl From<Standing> for Exit {
 }
 
 pub fn conclude(outcome: Result<Exit>) -> ExitCode {
-    if exec::interrupted() {
+    if system::interrupted() {
         return INTERRUPTED_EXIT_CODE.into();
     }
     ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)

@@ -94,7 +94,7 @@ impl Stress {
             ))?;
             hunt.remarks()
                 .chain(problem.unused_keys.clone())
-                .chain(workshop.pool().gaps())
+                .chain(workshop.pool().notes())
                 .try_for_each(output::note)?;
             return Ok(Exit::Success);
         };
@@ -111,7 +111,7 @@ impl Stress {
         save(&request, &problem, &source, first_size, &failure)?;
         let cut_short =
             ran_out_of_time.then(|| "the shrinking ran out of time: --for gives it longer".into());
-        cut_short.into_iter().chain(workshop.pool().gaps()).try_for_each(output::note)?;
+        cut_short.into_iter().chain(workshop.pool().notes()).try_for_each(output::note)?;
         Ok(Exit::Unexpected)
     }
 }

@@ -18,8 +18,10 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Result;
 use super::uses::{Inputs, Uses};
-use crate::exec::{Cancel, FileIdentity};
+use crate::exec::Cancel;
 use crate::files;
+use crate::system::FileIdentity;
+use crate::system::files::{cache_folder, link, lock_for};
 
 /// Raise this when a build that an earlier harness made must not be used.
 const RULES: u32 = 2;
@@ -40,7 +42,7 @@ pub struct Lease {
 
 impl Lease {
     fn take(folder: PathBuf) -> Option<Lease> {
-        let lock = File::open(&folder).ok()?;
+        let lock = lock_for(&folder).ok()?;
         (lock.try_lock_shared().is_ok() && folder.exists()).then_some(Lease { folder, _lock: lock })
     }
 
@@ -71,7 +73,7 @@ impl Cache {
     pub fn for_user() -> anyhow::Result<Cache> {
         let chosen =
             env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let base = chosen.or_else(|| Some(env::home_dir()?.join(".cache")));
+        let base = chosen.or_else(cache_folder);
         let root =
             base.context("there is nowhere to keep builds: set XDG_CACHE_HOME")?.join("harness");
         Ok(Cache { root, pruned: Once::new() })
@@ -128,13 +130,13 @@ impl Cache {
         let slot = self.slot(origin, variant);
         fs_err::create_dir_all(&slot)
             .context("cannot keep builds: set XDG_CACHE_HOME to a folder of yours")?;
-        let lock = File::open(&slot)?;
+        let lock = lock_for(&slot)?;
         // Polled, so that Ctrl-C is not kept waiting for somebody else's build.
         while let Err(TryLockError::WouldBlock) = lock.try_lock() {
             cancel.check()?;
             thread::sleep(Duration::from_millis(5));
         }
-        _ = std::os::unix::fs::symlink(origin, slot.join("origin"));
+        _ = link(origin, &slot.join("origin"));
         Ok((slot, lock))
     }
 
@@ -169,7 +171,7 @@ fn load<T: DeserializeOwned>(slot: &Path, recipe: u64, inputs: &mut Inputs) -> O
 }
 
 fn lock_if_free(folder: &Path) -> Option<File> {
-    File::open(folder).ok().filter(|lock| lock.try_lock().is_ok())
+    lock_for(folder).ok().filter(|lock| lock.try_lock().is_ok())
 }
 
 /// Removes the builds in `slot` that nobody is using. Returns whether that was all of them.

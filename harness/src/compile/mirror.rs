@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::Result;
-use crate::files;
+use crate::{files, system};
 
 pub struct Mirror(PathBuf);
 
@@ -35,7 +35,7 @@ impl Mirror {
 
     /// For a path that any program in the language may read.
     pub fn link(&self, path: &Path) -> Result<()> {
-        self.place(path, |link| std::os::unix::fs::symlink(path, link))
+        self.place(path, |link| system::files::link(path, link))
     }
 
     /// Puts a copy of `original` in the place of `path`.

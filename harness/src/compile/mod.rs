@@ -25,8 +25,9 @@ use self::sources::Sources;
 use self::toolchain::Toolchain;
 pub use self::uses::Inputs;
 use crate::config::{Language, Languages, ProgramTable};
-use crate::exec::{Command, Pool};
+use crate::exec::Pool;
 use crate::files;
+use crate::process::Command;
 use crate::units::ByteSize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

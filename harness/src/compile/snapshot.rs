@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::exec::FileIdentity;
+use crate::system::FileIdentity;
 
 /// The coarsest clock that a file system has, which is FAT's.
 const LONGEST_TICK: Duration = Duration::from_secs(2);

@@ -7,7 +7,8 @@ use anyhow::anyhow;
 
 use super::{Builder, Result};
 use crate::config::Retry;
-use crate::exec::{Blob, Command, Invocation, Limits};
+use crate::exec::{Blob, Finished, Invocation};
+use crate::process::{Command, Limits};
 use crate::units::ByteSize;
 use crate::{text, verdict};
 
@@ -65,7 +66,7 @@ impl Builder {
         command.unconfined_in = Some(folder.into());
         // What a tool says is matched against English words.
         command.environment.insert("LANGUAGE".into(), "C".into());
-        let (outcome, stdout) =
+        let (Finished { outcome, .. }, stdout) =
             self.pool.run(&Invocation::new(&command, LIMITS), &Blob::from_bytes(b"")?)?;
         let (tool, stdout) = (&command.words[0], text::from_bytes(&stdout.contents()?));
         let mut said = outcome.stderr.trim().to_owned();

@@ -14,7 +14,9 @@ use super::sources::Sources;
 use super::uses::{Inputs, Uses};
 use super::{BuildError, Builder, Profile, Result};
 use crate::config::Language;
-use crate::exec::{Command, FileIdentity};
+use crate::process::Command;
+use crate::system::FileIdentity;
+use crate::system::files::SYSTEM_FOLDER;
 
 /// The program that a command line starts, unless the build makes it.
 pub fn tool_of(line: &str) -> Option<String> {
@@ -77,7 +79,7 @@ impl Toolchain {
         let mut toolchain = Toolchain {
             language: language.name.clone(),
             build_variables: build_variables(language)?,
-            installations: vec!["/usr".into()],
+            installations: vec![SYSTEM_FOLDER.into()],
             ..Toolchain::default()
         };
         for pattern in &language.reads {
@@ -130,7 +132,7 @@ impl Toolchain {
         }
         // Not the whole of the installation's folder, which may be the user's home.
         let bin = real.canonicalize()?.parent().map(PathBuf::from).unwrap_or_default();
-        if bin.ends_with("bin") && bin != Path::new("/usr/bin") {
+        if bin.ends_with("bin") && bin != Path::new(SYSTEM_FOLDER).join("bin") {
             self.runtime.extend(["lib", "lib64", "conf"].map(|name| bin.with_file_name(name)));
             self.installations.extend(bin.parent().map(PathBuf::from));
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
-use crate::exec::FileIdentity;
+use crate::system::FileIdentity;
 
 /// Filled in as a build goes, so that one that fails has it too. The paths are absolute.
 #[derive(Default)]

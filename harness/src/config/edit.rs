@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::schema::File;
 use super::{Config, ProblemTable, ProgramTable};
-use crate::{files, text};
+use crate::{files, system, text};
 
 /// A problem to add. Its paths start at the folder of judge.toml.
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Addition {
 /// judge.toml, held so that no other harness changes it meanwhile.
 pub struct Editor {
     pub config: Config,
-    _lock: fs_err::File,
+    _lock: std::fs::File,
 }
 
 impl Editor {
@@ -44,8 +44,8 @@ impl Editor {
         let path = root.join(super::FILE_NAME);
         files::check_writable(&path)?;
         // The folder, because the file is replaced.
-        let lock = fs_err::File::open(files::folder_of(&path))?;
-        lock.file().lock()?;
+        let lock = system::files::lock_for(files::folder_of(&path))?;
+        lock.lock()?;
         Ok(Editor { config: Config::parse(root.into(), text::read(&path)?)?, _lock: lock })
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::schema::{Defaults, ProblemTable, Protocol, Settings};
 use crate::compare::Comparison;
-use crate::exec::Limits;
+use crate::process::Limits;
 use crate::units::ByteSize;
 use crate::verdict::Expectation;
 

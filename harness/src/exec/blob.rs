@@ -1,15 +1,12 @@
 //! Bytes that can be handed to a program: a file on disk, or one that lives only in memory.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::ops::Deref;
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use rustix::fs::{MemfdFlags, SealFlags};
-
-use super::sys;
+use crate::system::files;
+use crate::text;
 use crate::units::ByteSize;
 
 /// Reading is cheaper than mapping up to about this size, and this much stays in the cache.
@@ -33,19 +30,21 @@ impl Blob {
         Blob::written_by(|file| file.write_all(bytes))
     }
 
+    pub fn copy_of(mut bytes: impl Read) -> io::Result<Blob> {
+        Blob::written_by(|file| io::copy(&mut bytes, file).map(drop))
+    }
+
     /// What `write` puts in a new file in memory, sealed so that no program can change it.
-    pub fn written_by(write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Blob> {
+    fn written_by(write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Blob> {
         let mut blob = Blob::writable()?;
         write(&mut blob.file)?;
-        rustix::fs::fcntl_add_seals(&blob, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
+        files::seal(&blob.file)?;
         blob.finished()
     }
 
     /// An empty file in memory for a program to write. Call [`Blob::finished`] once it has.
     pub fn writable() -> io::Result<Blob> {
-        let file =
-            rustix::fs::memfd_create("blob", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?;
-        Ok(Blob { file: file.into(), size: ByteSize(0), is_on_disk: false })
+        Ok(Blob { file: files::nameless()?, size: ByteSize(0), is_on_disk: false })
     }
 
     pub fn finished(self) -> io::Result<Blob> {
@@ -60,6 +59,10 @@ impl Blob {
         self.size
     }
 
+    pub(super) fn file(&self) -> &File {
+        &self.file
+    }
+
     /// The file, at its start.
     pub fn reader(&self) -> io::Result<&File> {
         (&self.file).rewind()?;
@@ -68,29 +71,44 @@ impl Blob {
 
     pub fn contents(&self) -> io::Result<Contents> {
         let size = self.size.0 as usize;
-        if size <= CHUNK {
-            let mut bytes = vec![0; size];
-            return self.file.read_exact_at(&mut bytes, 0).map(|()| Contents::Read(bytes));
+        if size > CHUNK {
+            let large = if self.is_on_disk {
+                files::read_large(&self.file, size)
+            } else {
+                files::map(&self.file)
+            };
+            return large.map(Contents::Mapped);
         }
-        if !self.is_on_disk {
-            return sys::map(&self.file).map(Contents::Mapped);
+        let mut bytes = vec![0; size];
+        files::read_at(&self.file, &mut bytes, 0).map(|()| Contents::Read(bytes))
+    }
+
+    /// The first lines, as many as are worth showing, and the size if that is not all.
+    pub fn head(&self) -> io::Result<String> {
+        text::head(self.reader()?, self.size)
+    }
+
+    /// The same text with no byte order mark, in lines that all end in LF. Clean text is not copied.
+    pub fn cleaned(self) -> io::Result<Blob> {
+        let is_clean = self.all_chunks(|offset, chunk| {
+            let may_be_marked = offset == 0 && chunk[0] >= 0xef;
+            let is_unfinished =
+                offset + chunk.len() as u64 == self.size.0 && !chunk.ends_with(b"\n");
+            Ok(!may_be_marked && !is_unfinished && memchr::memchr(b'\r', chunk).is_none())
+        })?;
+        if is_clean {
+            Ok(self)
+        } else {
+            Blob::written_by(|file| text::copy_cleaned(self.reader()?, file))
         }
-        let mut copy = memmap2::MmapMut::map_anon(size)?;
-        // Faults on small pages would cost more than the copying.
-        _ = copy.advise(memmap2::Advice::HugePage);
-        self.file.read_exact_at(&mut copy, 0)?;
-        copy.make_read_only().map(Contents::Mapped)
     }
 
     /// Whether `test` holds for each successive chunk, given with its offset.
-    pub fn all_chunks(
-        &self,
-        mut test: impl FnMut(u64, &[u8]) -> io::Result<bool>,
-    ) -> io::Result<bool> {
+    fn all_chunks(&self, mut test: impl FnMut(u64, &[u8]) -> io::Result<bool>) -> io::Result<bool> {
         let mut buffer = vec![0; CHUNK.min(self.size.0 as usize)];
         for offset in (0..self.size.0).step_by(CHUNK) {
             let chunk = &mut buffer[..CHUNK.min((self.size.0 - offset) as usize)];
-            self.file.read_exact_at(chunk, offset)?;
+            files::read_at(&self.file, chunk, offset)?;
             if !test(offset, chunk)? {
                 return Ok(false);
             }
@@ -103,15 +121,9 @@ impl Blob {
         Ok(self.size == other.size
             && self.all_chunks(|offset, ours| {
                 theirs.resize(ours.len(), 0);
-                other.file.read_exact_at(&mut theirs, offset)?;
+                files::read_at(&other.file, &mut theirs, offset)?;
                 Ok(ours == theirs)
             })?)
-    }
-}
-
-impl AsFd for Blob {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.file.as_fd()
     }
 }
 

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Contestant, Judge, Trial};
+use crate::catalog;
 use crate::config::Protocol;
-use crate::exec::{Blob, Limits};
-use crate::verdict::{Ruling, Verdict};
+use crate::exec::{Blob, Finished, Invocation};
+use crate::process::Limits;
+use crate::verdict::{self, Ruling, Verdict};
 
 /// The jury's programs worked, and what they said is no.
 #[derive(Debug)]
@@ -38,6 +40,26 @@ impl Judge<'_> {
             bail!(Refusal(format!("{whose}: {}", dissent.message)));
         }
         Ok(answer)
+    }
+
+    /// An input from the problem's generator, as programs are to see it.
+    pub fn generate(&self, seed: u64, size: u64) -> Result<Blob> {
+        let (problem, limits) = (self.problem(), self.problem().jury_limits());
+        let path = problem
+            .generator
+            .as_ref()
+            .context("there is no generator: set `generator` in judge.toml")?;
+        let generator = self.workshop.jury_program(path, problem)?;
+        let mut call = Invocation::new(&generator.command, limits);
+        call.arguments = vec![seed.to_string(), size.to_string()];
+        let (Finished { outcome, .. }, printed) =
+            self.jury.pool.run(&call, &Blob::from_bytes(b"")?)?;
+        if let Some(Ruling { message, .. }) = verdict::fault(&outcome, &limits) {
+            let (name, said) = (path.display(), outcome.end_of_stderr());
+            bail!("the generator {name} failed on seed {seed}, size {size}: {message}\n{said}");
+        }
+        // A sealed copy, so that no program can change the input for the next.
+        Ok(catalog::prepared(Blob::copy_of(printed.reader()?)?, problem)?)
     }
 
     /// Why a validator refuses `input`, if one does.
@@ -88,8 +110,8 @@ impl Judge<'_> {
             (self.problem().references[0].display(), &trial.ruling);
         ensure!(
             !verdict.is_failure(),
-            "the reference {path} failed: {}",
-            trial.outcome.with_end_of_stderr(message)
+            "the reference {path} failed: {message}\n{}",
+            trial.outcome.end_of_stderr()
         );
         Ok(trial.output)
     }

@@ -15,7 +15,8 @@ use crate::check::{Interaction, Juror, Jury};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};
 use crate::config::{Job, Problem};
-use crate::exec::{Blob, Invocation, Limits};
+use crate::exec::{Blob, Finished, Invocation};
+use crate::process::Limits;
 use crate::units::ByteSize;
 use crate::verdict::{self, Ruling, Verdict};
 
@@ -100,7 +101,7 @@ impl<'a> Judge<'a> {
 
         Ok(match &self.interactor {
             None => {
-                let (outcome, output) = self.jury.pool.run(&call, input)?;
+                let (Finished { outcome, .. }, output) = self.jury.pool.run(&call, input)?;
                 let ruling = verdict::fault(&outcome, &limits).unwrap_or(Ruling::accepted());
                 Trial { ruling, outcome, output, diff: None, transcript: None }
             }

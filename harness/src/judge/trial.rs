@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use crate::compare::Diff;
-use crate::exec::{Blob, Outcome, Speaker};
+use crate::exec::Blob;
+use crate::process::{Outcome, Speaker};
 use crate::results::{Evidence, Remarks, Turn};
 use crate::text;
 use crate::verdict::{Ruling, Verdict};
@@ -24,21 +25,17 @@ impl Trial {
     pub fn fails_like(&self, other: &Trial) -> bool {
         let manner = |trial: &Trial| {
             let verdict = trial.ruling.verdict;
-            (verdict, (verdict == Verdict::RuntimeError).then_some(trial.outcome.ending))
+            (verdict, (verdict == Verdict::RuntimeError).then(|| trial.outcome.ending.clone()))
         };
         manner(self) == manner(other)
     }
 
     pub fn remarks(&self) -> Option<Remarks> {
         let remarks =
-            Remarks { checker: self.ruling.message.clone(), stderr: self.end_of_stderr() };
+            Remarks { checker: self.ruling.message.clone(), stderr: self.outcome.end_of_stderr() };
         Some(remarks).filter(|remarks| {
             self.ruling.verdict == Verdict::Accepted && *remarks != Remarks::default()
         })
-    }
-
-    fn end_of_stderr(&self) -> String {
-        text::tail(&self.outcome.stderr, LAST_LINES)
     }
 
     pub fn evidence(&self, input: &Blob, answer: Option<&Blob>) -> Result<Evidence> {
@@ -54,11 +51,11 @@ impl Trial {
         let mut dialogue: Vec<Turn> = turns.collect();
         dialogue.drain(..dialogue.len().saturating_sub(LAST_LINES));
         Ok(Evidence {
-            input: Some(text::head(input)?),
+            input: Some(input.head()?),
             diff: self.diff.clone(),
-            output: show_both.then(|| text::head(&self.output)).transpose()?,
-            answer: answer.filter(|_| show_both).map(text::head).transpose()?,
-            stderr: Some(self.end_of_stderr()).filter(|end| !end.is_empty()),
+            output: show_both.then(|| self.output.head()).transpose()?,
+            answer: answer.filter(|_| show_both).map(Blob::head).transpose()?,
+            stderr: Some(self.outcome.end_of_stderr()).filter(|end| !end.is_empty()),
             dialogue,
         })
     }
@@ -72,8 +69,8 @@ impl Trial {
         let mut evidence = self.evidence(input, answer)?;
         if self.transcript.is_none() {
             evidence.diff = None;
-            evidence.output = Some(text::head(&self.output)?);
-            evidence.answer = answer.map(text::head).transpose()?;
+            evidence.output = Some(self.output.head()?);
+            evidence.answer = answer.map(Blob::head).transpose()?;
         }
         Ok(evidence)
     }

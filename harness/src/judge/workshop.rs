@@ -12,7 +12,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::check::Juror;
 use crate::compile::{BuildError, Builder, Profile, Program, Source, Target};
 use crate::config::{Config, Job, JuryProgram, Problem};
-use crate::exec::{self, Cancel, Pool, Sandbox};
+use crate::exec::{Cancel, Pool};
+use crate::process::Sandbox;
+use crate::system;
+use crate::units::ByteSize;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -38,7 +41,7 @@ impl Workshop {
     ) -> Result<Workshop> {
         let largest =
             problems.clone().map(|problem| problem.settings.memory_limit).max().unwrap_or_default();
-        let jobs = options.jobs.unwrap_or_else(|| exec::jobs_that_fit(largest));
+        let jobs = options.jobs.unwrap_or_else(|| jobs_that_fit(largest));
         let sandbox = sandbox_for(config, problems);
         let case_folders = sandbox.answers.clone();
         let sandbox = (!options.unconfined).then_some(sandbox);
@@ -113,6 +116,14 @@ impl Workshop {
             });
         });
     }
+}
+
+/// As many programs as there are cores, or fewer if they could not all use `memory_each` at once.
+fn jobs_that_fit(memory_each: ByteSize) -> NonZero<usize> {
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let fit =
+        system::memory_available().map_or(cores, |room| (room.0 / memory_each.0.max(1)) as usize);
+    NonZero::new(cores.min(fit)).unwrap_or(NonZero::<usize>::MIN)
 }
 
 fn sandbox_for<'a>(config: &Config, problems: impl Iterator<Item = &'a Problem>) -> Sandbox {

@@ -192,7 +192,7 @@ fn unzip(archive: &Path, into: &Path) -> Result<()> {
     }
     // Last, so that nothing is ever written through one.
     for (target, path) in links {
-        std::os::unix::fs::symlink(target, path)
+        crate::system::files::link(target, &path)
             .context("a link in it has the name of another entry")?;
     }
     Ok(())

@@ -3,7 +3,7 @@
 use similar::{ChangeTag, InlineChange, TextDiff};
 
 use crate::compare::Diff;
-use crate::exec::Speaker;
+use crate::process::Speaker;
 use crate::results::Evidence;
 use crate::text;
 

@@ -18,8 +18,9 @@ use anyhow::{Context, Result, ensure};
 
 pub use self::progress::Progress;
 pub use self::terminal::Terminal;
-use crate::exec::FileIdentity;
 use crate::results::{self, Report};
+use crate::system::FileIdentity;
+use crate::system::files::{is_standard_output, is_stream};
 use crate::{files, text};
 
 #[derive(Clone, Copy)]
@@ -43,7 +44,7 @@ impl Format {
 
     /// Fails unless `path` is free, empty, or holds an earlier report in this format.
     fn check_replaceable(self, path: &Path) -> Result<()> {
-        if is_stdout(path) || files::is_stream(path) || !path.exists() {
+        if is_stdout(path) || is_stream(path) || !path.exists() {
             return Ok(());
         }
         let mut start = Vec::new();
@@ -83,7 +84,7 @@ impl Exports {
                 "two reports would go to {name}: give each its own file"
             );
             ensure!(!path.is_dir(), "cannot write {name}: it is a folder, so name a file in it");
-            if !is_stdout(path) && !files::is_stream(path) {
+            if !is_stdout(path) && !is_stream(path) {
                 files::draft_for(path)?;
             }
         }
@@ -121,5 +122,5 @@ impl Exports {
 }
 
 fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
+    path == "-" || is_standard_output(path)
 }

@@ -13,7 +13,7 @@ pub use self::merge::{load, merge};
 pub use self::shard::{Shard, ShardStamp};
 pub use self::timing::{Contrast, Timing, median};
 use crate::compare::Diff;
-use crate::exec::{Speaker, Usage};
+use crate::process::{Speaker, Usage};
 use crate::units::ByteSize;
 use crate::verdict::{Expectation, Ruling, Verdict};
 

@@ -72,7 +72,7 @@ pub fn carry_out(workshop: &Workshop, plan: &Plan, observer: &mut Observer) -> R
 
 /// A report with only the notes.
 pub fn blank_report(workshop: &Workshop, plan: &Plan) -> Report {
-    let notes = plan.notes.iter().cloned().chain(workshop.pool().gaps()).collect();
+    let notes = plan.notes.iter().cloned().chain(workshop.pool().notes()).collect();
     Report { notes, ..Report::new(plan.purpose) }
 }
 

@@ -9,8 +9,8 @@ use indexmap::IndexSet;
 use crate::catalog::{self, Case, CaseFilter, Listing};
 use crate::compile::{Source, Target};
 use crate::config::{Job, Problem};
-use crate::exec::Limits;
 use crate::judge::Workshop;
+use crate::process::Limits;
 use crate::results::{Purpose, Role, Run, Shard};
 
 use crate::verdict::{Expectation, Verdict};

@@ -10,10 +10,10 @@ use crate::catalog::CaseData;
 use crate::check::Juror;
 use crate::compile::{BuildError, Program};
 use crate::config::JuryProgram;
-use crate::exec::Usage;
 use crate::judge::{Contestant, Judge, Workshop};
+use crate::process::Usage;
 use crate::results::{CaseResult, Event, Evidence, Observer, Role, Run};
-use crate::text;
+
 use crate::verdict::{Ruling, Verdict};
 
 pub struct Runner<'a> {
@@ -111,7 +111,7 @@ impl<'a> Runner<'a> {
                 .context("no such validator")?;
             let validator = Juror { program: self.program.clone(), terms };
             let (ruling, usage) = self.judge.jury().validate(&validator, &input)?;
-            let input = ruling.verdict.is_failure().then(|| text::head(&input)).transpose()?;
+            let input = ruling.verdict.is_failure().then(|| input.head()).transpose()?;
             return Ok(result(
                 ruling,
                 usage,

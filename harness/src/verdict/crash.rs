@@ -1,6 +1,6 @@
 //! Says why a program crashed. Standard error shapes the words, never the verdict on a solution.
 
-use crate::exec::{Ending, Limits, Outcome, signal_name};
+use crate::process::{Crash, Ending, Limits, Outcome};
 use crate::text;
 use crate::units::ByteSize;
 
@@ -45,13 +45,6 @@ fn mentions(outcome: &Outcome, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| outcome.stderr.contains(phrase))
 }
 
-fn signal(outcome: &Outcome) -> Option<String> {
-    match outcome.ending {
-        Ending::Signalled(signal) => Some(signal_name(signal)),
-        Ending::Exited(_) => None,
-    }
-}
-
 /// Whether it died of a mistake in its own code, which no input can be blamed for.
 pub fn is_broken(outcome: &Outcome) -> bool {
     let mistakes = [
@@ -65,15 +58,10 @@ pub fn is_broken(outcome: &Outcome) -> bool {
         && [&mistakes, MISSING, DENIED].iter().any(|phrases| mentions(outcome, phrases))
 }
 
-pub fn aborted(outcome: &Outcome) -> bool {
-    signal(outcome).is_some_and(|signal| signal == "SIGABRT")
-}
-
 /// Whether it died of a bad address just as its memory reached the size allowed to the stack.
 pub(super) fn filled_its_stack(outcome: &Outcome, limits: &Limits) -> bool {
     let just_over = outcome.usage.memory.0 < limits.stack.0 + ByteSize::mib(8).0;
-    mentions(outcome, STACK_OVERFLOW)
-        || (just_over && signal(outcome).is_some_and(|s| s == "SIGSEGV"))
+    mentions(outcome, STACK_OVERFLOW) || (just_over && outcome.crash() == Some(Crash::BadAccess))
 }
 
 /// Whether Python, Java or Node.js died of an exception. They then exit with 1, like a checker
@@ -91,15 +79,15 @@ pub fn uncaught_exception(outcome: &Outcome) -> bool {
 
 /// The reason for an ending other than exit code 0.
 pub fn explain(outcome: &Outcome) -> Option<String> {
-    let mut reason = match outcome.ending {
+    let mut reason = match &outcome.ending {
         Ending::Exited(0) => return None,
         Ending::Exited(code) => format!("exit code {code}"),
-        Ending::Signalled(_) => format!("killed by {}", signal(outcome)?),
+        Ending::Crashed(_, name) => format!("killed by {name}"),
     };
-    let cause = match signal(outcome).as_deref() {
+    let cause = match outcome.crash() {
         _ if mentions(outcome, STACK_OVERFLOW) => Some("likely a stack overflow".into()),
-        Some("SIGSEGV") => Some("a bad memory access, or a stack overflow".into()),
-        Some("SIGFPE") => Some("likely a division by zero".into()),
+        Some(Crash::BadAccess) => Some("a bad memory access, or a stack overflow".into()),
+        Some(Crash::Arithmetic) => Some("likely a division by zero".into()),
         _ => headline(&outcome.stderr),
     };
     if let Some(cause) = cause {

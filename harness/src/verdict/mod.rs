@@ -8,7 +8,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use self::expectation::Expectation;
-use crate::exec::{Dialogue, Limits, Outcome, Stop};
+use crate::process::{Dialogue, Limits, Outcome, Stop};
 use crate::units::{ByteSize, Time};
 
 /// A program's peak starts at that of the process which launched it, and that is below this.

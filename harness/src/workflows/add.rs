@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use crate::catalog::{self, Shelf};
 use crate::config::Problem;
@@ -24,14 +24,9 @@ pub fn add(
 ) -> Result<(PathBuf, bool)> {
     let judge = Judge::with_whole_jury(workshop, problem, Vec::new())?;
     let input = match input {
-        Input::Given(input) => input,
-        Input::Generated { seed, size } => {
-            let path =
-                problem.generator.as_ref().context("--seed needs a `generator` in judge.toml")?;
-            judge.jury().generate(&*workshop.jury_program(path, problem)?, seed, size)?
-        }
+        Input::Given(input) => catalog::prepared(input, problem)?,
+        Input::Generated { seed, size } => judge.generate(seed, size)?,
     };
-    let input = catalog::prepared(input, problem)?;
     let mut shelf = Shelf::of(problem)?;
     if let Some(twin) = shelf.twin_of(&input)? {
         bail!(Refusal(format!("the input is a duplicate of {}", twin.input.display())));

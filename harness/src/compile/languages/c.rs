@@ -7,7 +7,7 @@ use std::{env, fs, thread};
 
 use super::{Build, makefile, names_below};
 use crate::compile::{Profile, Result};
-use crate::exec::Command;
+use crate::process::Command;
 
 const DEBUG_FLAGS: &str =
     "-O1 -g -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all";

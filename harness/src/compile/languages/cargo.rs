@@ -13,8 +13,8 @@ use crate::compile::command::utf8;
 use crate::compile::snapshot::Snapshot;
 use crate::compile::{BuildError, Profile, Result};
 use crate::config::Language;
-use crate::exec::Command;
 use crate::files;
+use crate::process::Command;
 
 #[derive(Deserialize)]
 struct Metadata {

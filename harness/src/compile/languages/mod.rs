@@ -22,7 +22,7 @@ use super::toolchain::{Toolchain, tool_family, tool_of};
 use super::uses::Uses;
 use super::{BuildError, Builder, Profile, Result};
 use crate::config::Language;
-use crate::exec::Command;
+use crate::process::Command;
 
 /// Goes by the tools that a language's commands start, so it holds for a user's own row too.
 #[derive(Clone, Copy, PartialEq, Eq)]

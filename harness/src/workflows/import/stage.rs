@@ -1,8 +1,9 @@
 //! The hidden folder in which an import is put together.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
+
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -75,7 +76,8 @@ impl Stage {
         let name = &found.addition.name;
         let (cases, programs) =
             (Path::new("cases").join(name), Stage::place_of(name, Path::new("")));
-        let mut copier = Copier { package, stage: self, cancel, room: LARGEST.0 };
+        let mut copier =
+            Copier { package, stage: self, cancel, room: LARGEST.0, linked: HashSet::new() };
 
         for case in &found.cases {
             ensure!(
@@ -149,13 +151,14 @@ struct Copier<'a> {
     cancel: &'a Cancel,
     /// Links can make a small package large.
     room: u64,
+    linked: HashSet<PathBuf>,
 }
 
 impl Copier<'_> {
     fn copy(&mut self, from: &Path, to: &Path) -> Result<()> {
         let (from, target) = (self.package.use_file(from)?, self.stage.root().join(to));
         // A file that we unpacked needs only a second name, unless it has been given one already.
-        let is_spare = from.starts_with(self.stage.root()) && from.metadata()?.nlink() == 1;
+        let is_spare = from.starts_with(self.stage.root()) && self.linked.insert(from.clone());
         if is_spare && fs::hard_link(&from, target).is_ok() {
             return self.cancel.check();
         }

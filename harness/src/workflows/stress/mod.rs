@@ -15,11 +15,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::compile::{BuildError, Program, Source};
 use crate::config::Problem;
-use crate::exec::{Blob, Limits};
+use crate::exec::Blob;
 use crate::judge::{Contestant, Judge, Refusal, Trial, Workshop};
+use crate::process::Limits;
+use crate::schedule;
 use crate::schedule::Fairness;
 use crate::verdict::Verdict;
-use crate::{catalog, schedule, text};
 
 const EARLY_INPUTS: u64 = 64;
 const SEEDS_FOR_EACH_SIZE: usize = 24;
@@ -161,7 +162,8 @@ impl<'a> Stress<'a> {
 
         let try_one = |(count, size): (u64, u64)| {
             let recipe = Recipe { seed: first_seed.wrapping_add(count), size };
-            let (input, is_early) = (self.generate(recipe)?, count < EARLY_INPUTS);
+            let (input, is_early) =
+                (self.judge.generate(recipe.seed, recipe.size)?, count < EARLY_INPUTS);
             let digest =
                 is_early.then(|| input.contents().map(|bytes| xxh3_64(&bytes))).transpose()?;
             let finding = self.examine(recipe, &input, is_early)?;
@@ -228,7 +230,7 @@ impl<'a> Stress<'a> {
             let is_smaller = |input: &Blob| {
                 (input.size(), recipe.size) < (known.input.size(), known.recipe.size)
             };
-            let input = self.generate(recipe).ok().filter(is_smaller)?;
+            let input = self.judge.generate(recipe.seed, recipe.size).ok().filter(is_smaller)?;
             let found = self.examine(recipe, &input, false).ok()?.into_failure(recipe, input)?;
             found.trial.fails_like(&known.trial).then_some(found)
         };
@@ -237,11 +239,6 @@ impl<'a> Stress<'a> {
             recipes.take_while(|_| Instant::now() < deadline),
             try_one,
         )
-    }
-
-    fn generate(&self, Recipe { seed, size }: Recipe) -> Result<Blob> {
-        let printed = self.judge.jury().generate(&self.generator, seed, size)?;
-        Ok(catalog::prepared(printed, self.judge.problem())?)
     }
 
     /// An error is the fault of a jury program. An input that passes is validated only if it
@@ -260,7 +257,7 @@ impl<'a> Stress<'a> {
             finding = Err(anyhow!("the generator {generator} made an invalid input: {reason}"));
         }
         finding.or_else(|error| {
-            bail!("{error:#}\non seed {seed}, size {size}, which is:\n{}", text::head(input)?)
+            bail!("{error:#}\non seed {seed}, size {size}, which is:\n{}", input.head()?)
         })
     }
 

@@ -16,8 +16,8 @@ use walkdir::WalkDir;
 use crate::catalog;
 use crate::compile::{Inputs, Snapshot, Source, Target};
 use crate::config::{Job, Problem};
-use crate::exec::FileIdentity;
 use crate::files;
+use crate::system::FileIdentity;
 use crate::workflows::Request;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(10);

@@ -11,10 +11,11 @@ use anyhow::{Error, Result};
 use self::lookout::{Due, Lookout};
 use super::Request;
 use crate::config::{Config, Diagnostic, Problem};
-use crate::exec::{self, Cancel};
+use crate::exec::Cancel;
 use crate::report::Terminal;
 use crate::results::{Purpose, Standing};
 use crate::schedule::{self, Entry, Plan, Suite};
+use crate::system;
 use crate::verdict::Verdict;
 
 pub enum Status<'a> {
@@ -53,7 +54,7 @@ pub fn watch(request: &Request, fail_fast: bool, tell: &mut Listener) -> Result<
     let lookout = Lookout::new(&request.config()?.path())?;
     let mut watch = Watch { request, fail_fast, lookout, failed_cases: HashMap::new() };
     let (mut is_first, mut was_stuck) = (true, false);
-    while !exec::interrupted() {
+    while !system::interrupted() {
         let round = watch.catch_up(tell);
         match round {
             Ok(Round::Cancelled) => {}

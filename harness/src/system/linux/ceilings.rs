@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::{Ending, Limits, Outcome, Stop};
+use crate::process::{Crash, Limits, Outcome, Stop};
 use crate::units::{ByteSize, Time};
 
 /// How runtimes say that they were refused address space.
@@ -33,7 +33,7 @@ fn lift(resource: Resource, wanted: u64) {
 }
 
 /// For this process and all that it starts.
-pub fn lift_soft_limits() {
+pub(super) fn lift_soft_limits() {
     for resource in [Resource::As, Resource::Data, Resource::Cpu, Resource::Fsize, Resource::Nproc]
     {
         lift(resource, u64::MAX);
@@ -43,7 +43,7 @@ pub fn lift_soft_limits() {
 }
 
 /// Each built program holds a lock, and a workspace may have more than the usual 1,024.
-pub fn allow_many_open_files() {
+pub(super) fn allow_many_open_files() {
     lift(Resource::Nofile, u64::MAX);
 }
 
@@ -66,8 +66,7 @@ pub fn check(outcome: &Outcome, limits: &Limits, said: &str) -> Result<()> {
     if outcome.exit_code() == Some(0) || outcome.stop.is_some_and(|stop| stop != Stop::Files) {
         return Ok(());
     }
-    let died_of =
-        |signals: &[i32]| signals.iter().any(|&signal| outcome.ending == Ending::Signalled(signal));
+    let died_of = |kind| outcome.crash() == Some(kind);
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
     let blame = |what: &str, amount: &dyn std::fmt::Display, option: char| {
         bail!(
@@ -78,26 +77,26 @@ pub fn check(outcome: &Outcome, limits: &Limits, said: &str) -> Result<()> {
     let size = |resource| ceiling(resource).map(ByteSize);
 
     if let Some(stack) = size(Resource::Stack).filter(|&stack| stack < limits.stack)
-        && ((died_of(&[libc::SIGSEGV, libc::SIGABRT])
+        && (((died_of(Crash::BadAccess) || died_of(Crash::Abort))
             && stack.0 * 9 / 10 <= outcome.usage.memory.0)
             || says(&["not allowed to raise maximum limit"]))
     {
         return blame("the stack", &stack, 's');
     }
     for (resource, option) in [(Resource::As, 'v'), (Resource::Data, 'd')] {
-        if let Some(space) = size(resource).filter(|_| died_of(&[libc::SIGSEGV]) || says(NO_MEMORY))
+        if let Some(space) = size(resource).filter(|_| died_of(Crash::BadAccess) || says(NO_MEMORY))
         {
             return blame("reserved memory", &space, option);
         }
     }
     if let Some(time) = ceiling(Resource::Cpu).map(Duration::from_secs)
-        && died_of(&[libc::SIGXCPU, libc::SIGKILL])
+        && died_of(Crash::Killed)
         && time <= limits.cpu
     {
         return blame("CPU time", &Time(time), 't');
     }
     if let Some(file) = size(Resource::Fsize).filter(|&file| file <= limits.output)
-        && (died_of(&[libc::SIGXFSZ]) || says(&["File too large", "File size limit", "EFBIG"]))
+        && (died_of(Crash::FileTooLarge) || says(&["File too large", "File size limit", "EFBIG"]))
     {
         return blame("the size of a file", &file, 'f');
     }

@@ -65,7 +65,7 @@ impl Process {
 }
 
 /// A line such as `Pss:  120 kB` in a file of /proc.
-pub fn size_field(path: &str, name: &str) -> Option<ByteSize> {
+fn size_field(path: &str, name: &str) -> Option<ByteSize> {
     let bytes = fs::read(path).ok()?;
     let text = String::from_utf8_lossy(&bytes);
     let value = text.lines().find_map(|line| line.strip_prefix(name))?;
@@ -97,25 +97,43 @@ pub fn descendants(root: Pid, most: usize) -> Vec<Process> {
     found
 }
 
-/// Whether a thread below `root` is blocked in reading a pipe.
-pub fn is_reading_a_pipe(root: Pid) -> bool {
-    sleeps_in(root, "pipe_read")
+/// What a program is doing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    /// Running, waiting for a core, or just starting or ending.
+    Busy,
+    /// Blocked in reading a pipe.
+    Reading,
+    /// Waiting for time to pass.
+    Napping,
+    Waiting,
 }
 
-/// Whether the processes below `root` wait for time to pass, and not for input.
-pub fn is_napping(root: Pid) -> bool {
-    sleeps_in(root, "nanosleep") && !is_reading_a_pipe(root)
+/// Goes by the name of the kernel function that each thread below `root` sleeps in.
+pub fn activity(root: Pid) -> Activity {
+    let alive = descendants(root, usize::MAX);
+    if alive.is_empty() || alive.iter().any(|process| process.runnable) {
+        return Activity::Busy;
+    }
+    let places = alive.iter().flat_map(|Process { pid, .. }| {
+        let threads = ids_in(&format!("/proc/{pid}/task")).into_iter();
+        threads
+            .flat_map(move |thread| fs::read_to_string(format!("/proc/{pid}/task/{thread}/wchan")))
+    });
+    match places.collect::<String>() {
+        places if places.contains("pipe_read") => Activity::Reading,
+        places if places.contains("nanosleep") => Activity::Napping,
+        _ => Activity::Waiting,
+    }
 }
 
-/// Goes by the name of the kernel function that each thread sleeps in.
-fn sleeps_in(root: Pid, function: &str) -> bool {
-    descendants(root, usize::MAX).iter().any(|Process { pid, .. }| {
-        let place = |thread| fs::read_to_string(format!("/proc/{pid}/task/{thread}/wchan")).ok();
-        ids_in(&format!("/proc/{pid}/task"))
-            .into_iter()
-            .filter_map(place)
-            .any(|name| name.contains(function))
-    })
+pub fn memory_available() -> Option<ByteSize> {
+    // In a container, /proc/meminfo describes the host.
+    let container = fs::read_to_string("/sys/fs/cgroup/memory.max").unwrap_or_default();
+    size_field("/proc/meminfo", "MemAvailable:")
+        .into_iter()
+        .chain(container.trim().parse().map(ByteSize))
+        .min()
 }
 
 pub fn children(parent: Pid) -> Vec<Pid> {

@@ -9,18 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rustix::thread::{CapabilitySet, CapabilitySets};
-use serde::{Deserialize, Serialize};
 
 use self::files::FileRules;
-
-/// The folders to keep from programs, by their real paths, even if they lie inside a readable one.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Sandbox {
-    /// Never readable.
-    pub answers: Vec<PathBuf>,
-    /// Readable only where a [`Command`](super::Command) asks.
-    pub private: Vec<PathBuf>,
-}
+use crate::process::Sandbox;
 
 /// A supervisor's means of confining the programs that it starts.
 pub(super) struct Confinement {

@@ -16,13 +16,14 @@ use rustix::process::{Resource, Rlimit, getpid, getrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::channel::Channel;
+use super::child::{Tally, Tree};
 use super::footprint::Footprint;
-use super::sandbox::{Confinement, Sandbox};
+use super::sandbox::Confinement;
 use super::sys::{self, Launch};
-use super::watchdog::Watchdog;
-use super::{Command, Limits, Outcome};
+use crate::process::{Command, Limits, Outcome, Sandbox};
+use crate::system::watchdog::Watchdog;
 
-/// The first message to a supervisor. It comes with the alarms that cancel its programs.
+/// The first message to a supervisor. It comes with the alarm that cancels its programs.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub scratch: PathBuf,
@@ -41,24 +42,25 @@ pub struct Greeting {
 pub enum Request {
     /// Comes with standard input, standard output and then the attachments.
     Run(Command, Limits),
-    /// Ends the current run. It means nothing if that has just ended by itself.
+
     Dismiss,
 }
 
 /// A failure to set up or start travels apart from the outcome, so it is never the program's.
 pub type Reply<T> = Result<T, String>;
 
-struct Supervisor {
+struct Server {
     channel: Channel,
-    alarms: Vec<OwnedFd>,
+    alarm: OwnedFd,
     scratch: PathBuf,
     confinement: Option<Confinement>,
 }
 
 pub fn serve(socket: OwnedFd) {
     let channel = Channel::from(socket);
-    let Ok((Setup { scratch, sandbox }, alarms)) = channel.receive() else { return };
-    let mut supervisor = Supervisor { channel, alarms, scratch, confinement: None };
+    let Ok((Setup { scratch, sandbox }, mut files)) = channel.receive() else { return };
+    let Some(alarm) = files.pop() else { return };
+    let mut supervisor = Server { channel, alarm, scratch, confinement: None };
     let greeting = supervisor.set_up(sandbox);
     if greeting.is_ok() & supervisor.reply(greeting) {
         let mut footprint = Footprint::default();
@@ -76,7 +78,7 @@ pub fn serve(socket: OwnedFd) {
     _ = fs::remove_dir_all(&supervisor.scratch);
 }
 
-impl Supervisor {
+impl Server {
     fn set_up(&mut self, sandbox: Option<Sandbox>) -> Result<Greeting> {
         rustix::process::set_child_subreaper(Some(getpid()))?;
         // One byte rather than none: that also keeps a crash from the system's core dump handler.
@@ -128,10 +130,17 @@ impl Supervisor {
         let stdout = stdout.filter(|file| file.metadata().is_ok_and(|file| file.is_file()));
         drop(files);
 
-        let alarms = self.alarms.iter().map(AsFd::as_fd).chain([self.channel.as_fd()]).collect();
-        let (stderr, scratch) = (stderr.into(), self.scratch.as_path());
-        let watchdog = Watchdog { child, started, limits, stdout, stderr, scratch, alarms };
-        Ok(Outcome { sandboxed: self.confinement.is_some(), ..watchdog.watch()? })
+        let (alarms, scratch) =
+            ([self.alarm.as_fd(), self.channel.as_fd()], self.scratch.as_path());
+        let watchdog =
+            Watchdog { started, limits, stdout, scratch, sandboxed: self.confinement.is_some() };
+        Ok(watchdog.watch(Tree {
+            child,
+            stderr: stderr.into(),
+            scratch,
+            alarms,
+            tally: Tally::default(),
+        })?)
     }
 
     fn environment(&self, command: &Command) -> Result<Vec<CString>> {

@@ -8,27 +8,27 @@ use rustix::process::Pid;
 
 use super::channel::Channel;
 use super::sys::{self, Wait};
-use super::{cancel, ceilings, footprint, supervisor};
+use super::{ceilings, footprint, serve};
 
 static ORDERS: OnceLock<Channel> = OnceLock::new();
 
 /// Must be started before anything is run. Dropping it waits until its last process has gone.
-pub struct Nursery(Pid);
+pub struct Runtime(Pid);
 
-impl Nursery {
+impl Runtime {
     /// Call this first in `main`, while the process is small and has one thread.
-    pub fn start() -> io::Result<Nursery> {
+    pub fn start() -> io::Result<Runtime> {
         ceilings::lift_soft_limits();
         let (orders, socket) = Channel::pair()?;
-        let nursery = Nursery(sys::fork(socket, serve)?);
+        let nursery = Runtime(sys::fork(socket, serve)?);
         ORDERS.set(orders).map_err(|_| io::Error::other("the nursery was started twice"))?;
-        cancel::handle_signals()?;
+
         ceilings::allow_many_open_files();
         Ok(nursery)
     }
 }
 
-impl Drop for Nursery {
+impl Drop for Runtime {
     fn drop(&mut self) {
         ORDERS.get().inspect(|orders| orders.hang_up());
         _ = sys::reap(Some(self.0), Wait::UntilItEnds);
@@ -55,7 +55,7 @@ fn serve(socket: OwnedFd) {
     while let Ok(((), sockets)) = orders.receive() {
         for socket in sockets {
             // On failure the socket closes, which the harness reports.
-            _ = sys::fork(socket, supervisor::serve);
+            _ = sys::fork(socket, serve::serve);
         }
         while let Ok(Some(_)) = sys::reap(None, Wait::No) {}
     }

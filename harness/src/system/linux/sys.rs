@@ -12,7 +12,7 @@ use std::{io, ptr};
 use memmap2::Mmap;
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 
-use super::Ending;
+use crate::process::{Crash, Ending};
 use crate::units::ByteSize;
 
 /// Descriptors below this are kept for the programs that a supervisor starts.
@@ -193,13 +193,27 @@ pub fn reap(child: Option<Pid>, wait: Wait) -> io::Result<Option<Reaped>> {
         ending: if libc::WIFEXITED(status) {
             Ending::Exited(libc::WEXITSTATUS(status))
         } else {
-            Ending::Signalled(libc::WTERMSIG(status))
+            crash(libc::WTERMSIG(status))
         },
         cpu: time(usage.ru_utime) + time(usage.ru_stime),
         peak_memory: ByteSize::kib(usage.ru_maxrss as u64),
     }))
 }
 
+fn crash(signal: c_int) -> Ending {
+    let kind = match signal {
+        libc::SIGSEGV => Crash::BadAccess,
+        libc::SIGABRT => Crash::Abort,
+        libc::SIGFPE => Crash::Arithmetic,
+        libc::SIGXFSZ => Crash::FileTooLarge,
+        libc::SIGKILL | libc::SIGXCPU => Crash::Killed,
+        _ => Crash::Other,
+    };
+    let name = signal_hook::low_level::signal_name(signal);
+    Ending::Crashed(kind, name.map_or(format!("signal {signal}"), String::from))
+}
+
+/// For a nameless file that is sealed, or whose writers are all dead.
 pub fn map(file: &File) -> io::Result<Mmap> {
     // SAFETY: a mapping must not change while it is read. A program's output is mapped only after
     // its whole tree is dead. Any other file that is mapped is sealed.

@@ -6,9 +6,9 @@
 
 use std::sync::LazyLock;
 
-use super::Usage;
 use super::sys::Code;
-use super::watchdog::SAMPLE_PERIOD;
+use crate::process::Usage;
+use crate::system::SAMPLE_PERIOD;
 use crate::units::ByteSize;
 
 /// Finer pieces map less, but take longer to make and to fork.

@@ -1,0 +1,132 @@
+//! Measures and ends a running program, with all that it has started. This runs in a supervisor.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
+
+use super::pipes::{poll_for, readable};
+use super::sys::{self, Child, Reaped, Wait};
+use super::tree::{self, Process};
+use crate::process::Ending;
+use crate::system::watchdog::{Excerpt, Running, Sample, Wake};
+use crate::units::ByteSize;
+
+pub struct Tree<'a> {
+    pub child: Child,
+    /// The read end of a pipe, which does not block.
+    pub stderr: File,
+    pub scratch: &'a Path,
+    /// When either is readable, the result is no longer wanted.
+    pub alarms: [BorrowedFd<'a>; 2],
+    pub tally: Tally,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    alive: Vec<Process>,
+    reaped_cpu: Duration,
+    /// The last reading of each process. It keeps the time of children that nobody waits for.
+    sampled_cpu: HashMap<Pid, Duration>,
+    peak_memory: ByteSize,
+    last_shared_size: ByteSize,
+    stderr: Excerpt,
+}
+
+impl Tally {
+    fn add(&mut self, reaped: &Reaped) {
+        self.reaped_cpu += reaped.cpu;
+        self.peak_memory = self.peak_memory.max(reaped.peak_memory);
+    }
+
+    fn look_at(&mut self, alive: Vec<Process>) -> Sample {
+        self.sampled_cpu.extend(alive.iter().map(|process| (process.pid, process.own_cpu)));
+        let mut size = ByteSize(alive.iter().map(|process| process.resident.0).sum());
+        if alive.len() > 1 && size > self.peak_memory {
+            // Pages shared after a fork count once. A `vfork` child shows all its parent's pages
+            // for an instant, so a size must hold for two samples.
+            let shares = alive.iter().map(|one| one.proportional_size().unwrap_or(one.resident).0);
+            let shared = ByteSize(shares.sum());
+            size = shared.min(std::mem::replace(&mut self.last_shared_size, shared));
+        } else {
+            self.last_shared_size = size;
+        }
+        (self.peak_memory, self.alive) = (self.peak_memory.max(size), alive);
+
+        let live_cpu =
+            self.alive.iter().map(|process| process.own_cpu + process.reaped_children_cpu);
+        Sample {
+            cpu: (self.reaped_cpu + live_cpu.sum()).max(self.sampled_cpu.values().sum()),
+            peak_memory: self.peak_memory,
+            tasks: self.alive.iter().map(|process| process.threads).sum(),
+            is_runnable: self.alive.iter().any(|process| process.runnable),
+            hidden_space: ByteSize(0),
+        }
+    }
+}
+
+impl Running for Tree<'_> {
+    fn wait(&mut self, timeout: Duration) -> io::Result<Wake> {
+        let mut requests =
+            [self.child.pidfd.as_fd(), self.stderr.as_fd(), self.alarms[0], self.alarms[1]]
+                .map(readable);
+        poll_for(&mut requests, timeout)?;
+        Ok(match requests.map(|request| !request.revents().is_empty()) {
+            [true, ..] => Wake::Ended,
+            [.., true, _] | [.., true] => Wake::Dismissed,
+            [_, has_stderr, ..] => {
+                _ = has_stderr && self.tally.stderr.read_from(&self.stderr);
+                Wake::StillRunning
+            }
+        })
+    }
+
+    fn sample(&mut self, most_tasks: usize) -> Sample {
+        let mut alive = tree::descendants(getpid(), most_tasks);
+        alive.retain(|process| {
+            let is_orphan = process.parent == getpid() && process.pid != self.child.pid;
+            let reaped = if is_orphan {
+                sys::reap(Some(process.pid), Wait::No).unwrap_or(None)
+            } else {
+                None
+            };
+            reaped.inspect(|reaped| self.tally.add(reaped)).is_none()
+        });
+        let device = self.scratch.metadata().map_or(0, |folder| folder.dev());
+        let hidden = alive.iter().map(|process| process.deleted_files_size(device)).max();
+        Sample { hidden_space: ByteSize(hidden.unwrap_or(0)), ..self.tally.look_at(alive) }
+    }
+
+    fn stack_size(&self) -> ByteSize {
+        self.tally.alive.iter().filter_map(Process::stack_size).max().unwrap_or_default()
+    }
+
+    /// Signals go only to our own children, before they are reaped, so no id can have been reused.
+    fn end(self) -> io::Result<(Ending, Sample, Excerpt)> {
+        let Tree { child, stderr, mut tally, .. } = self;
+        // In the sandbox no process can leave the group, and this one call ends them all.
+        _ = kill_process_group(child.pid, Signal::KILL);
+        _ = kill_process(child.pid, Signal::KILL);
+        let main = sys::reap(Some(child.pid), Wait::UntilItEnds)?.expect("we waited for it");
+        tally.add(&main);
+
+        while let Ok(reaped) = sys::reap(None, Wait::No) {
+            if let Some(reaped) = reaped {
+                tally.add(&reaped);
+                continue;
+            }
+            let orphans = tree::children(getpid());
+            orphans.iter().for_each(|&orphan| _ = kill_process(orphan, Signal::KILL));
+            for orphan in orphans {
+                sys::reap(Some(orphan), Wait::UntilItEnds)?.inspect(|reaped| tally.add(reaped));
+            }
+        }
+        while tally.stderr.read_from(&stderr) {}
+        Ok((main.ending, tally.look_at(Vec::new()), tally.stderr))
+    }
+}

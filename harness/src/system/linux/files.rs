@@ -1,0 +1,121 @@
+//! What the standard library does not say or do about files in the same way everywhere.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{env, io};
+
+use memmap2::{Advice, Mmap, MmapMut};
+use rustix::fs::{MemfdFlags, SealFlags};
+use serde::{Deserialize, Serialize};
+
+pub use super::sys::map;
+
+/// Where the system keeps its own tools and headers.
+pub const SYSTEM_FOLDER: &str = "/usr";
+
+/// Differs after any change to a file: no program can set back the change time that it includes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FileIdentity {
+    place: (u64, u64),
+    size: u64,
+    modified: (i64, i64),
+    changed: (i64, i64),
+}
+
+impl FileIdentity {
+    pub fn of(path: &Path) -> Option<FileIdentity> {
+        let file = fs::metadata(path).ok()?;
+        let (modified, changed) =
+            ((file.mtime(), file.mtime_nsec()), (file.ctime(), file.ctime_nsec()));
+        Some(FileIdentity { place: (file.dev(), file.ino()), size: file.size(), modified, changed })
+    }
+
+    pub fn is_older_than(&self, age: Duration) -> bool {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        self.changed.0 < now.saturating_sub(age).as_secs() as i64
+    }
+
+    pub fn changed_before(&self, other: &FileIdentity) -> bool {
+        self.changed < other.changed
+    }
+}
+
+pub fn cache_folder() -> Option<PathBuf> {
+    Some(env::home_dir()?.join(".cache"))
+}
+
+pub fn link(target: impl AsRef<Path>, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// A file on which to take a lock that stands for `folder`.
+pub fn lock_for(folder: &Path) -> io::Result<File> {
+    fs_err::File::open(folder).map(File::from)
+}
+
+pub fn is_standard_output(path: &Path) -> bool {
+    path == "/dev/stdout"
+}
+
+/// Whether this is a pipe or a device, which is to be written to and never replaced.
+pub fn is_stream(path: &Path) -> bool {
+    let in_descriptors =
+        ["/dev/fd", "/proc/self/fd"].iter().any(|folder| path.parent() == Some(folder.as_ref()));
+    path == "/dev/stderr"
+        || in_descriptors
+        || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
+/// Gives a temporary file the permissions that any new file would have.
+pub fn as_ordinary_file(builder: &mut tempfile::Builder) {
+    builder.permissions(Permissions::from_mode(0o666));
+}
+
+pub fn as_private_folder(builder: &mut tempfile::Builder) {
+    builder.permissions(Permissions::from_mode(0o700));
+}
+
+/// Undoes whatever a program did to keep us out.
+pub fn make_removable(folder: &Path) -> io::Result<()> {
+    fs::set_permissions(folder, Permissions::from_mode(0o700))
+}
+
+pub fn keep_owner(new: &File, old: &Metadata) {
+    // Only root can give a file away. Anybody can keep its group, if they are in it.
+    _ = fchown(new, Some(old.uid()), None);
+    _ = fchown(new, None, Some(old.gid()));
+}
+
+pub fn is_ours(file: &Metadata) -> bool {
+    file.uid() == rustix::process::geteuid().as_raw()
+}
+
+pub fn disk_is_full(folder: &Path) -> bool {
+    rustix::fs::statvfs(folder)
+        .is_ok_and(|disk| (disk.f_files > 0 && disk.f_favail == 0) || disk.f_bavail == 0)
+}
+
+/// A file that has no name, and is gone once it is closed.
+pub fn nameless() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create("blob", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
+}
+
+/// Keeps any program from changing a nameless file.
+pub fn seal(file: &File) -> io::Result<()> {
+    Ok(rustix::fs::fcntl_add_seals(file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?)
+}
+
+pub fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+    file.read_exact_at(bytes, offset)
+}
+
+/// The first `size` bytes of a large file.
+pub fn read_large(file: &File, size: usize) -> io::Result<Mmap> {
+    let mut copy = MmapMut::map_anon(size)?;
+    // Faults on small pages would cost more than the copying.
+    _ = copy.advise(Advice::HugePage);
+    file.read_exact_at(&mut copy, 0)?;
+    copy.make_read_only()
+}

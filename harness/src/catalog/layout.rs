@@ -5,31 +5,31 @@ use std::io::Read;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum FileKind {
     Input,
     Answer,
     /// It has no extension, like Polygon's `01` beside `01.a`.
     InputIfAnswered,
 }
 
-/// Words that mark a side, as an extension, as a folder, or at the start of a name.
-const MARKS: &[(&str, Side)] = &[
-    ("inputs", Side::Input),
-    ("input", Side::Input),
-    ("in", Side::Input),
-    ("outputs", Side::Answer),
-    ("output", Side::Answer),
-    ("out", Side::Answer),
-    ("answers", Side::Answer),
-    ("answer", Side::Answer),
-    ("ans", Side::Answer),
+/// Words that mark a kind, as an extension, as a folder, or at the start of a name.
+const MARKS: &[(&str, FileKind)] = &[
+    ("inputs", FileKind::Input),
+    ("input", FileKind::Input),
+    ("in", FileKind::Input),
+    ("outputs", FileKind::Answer),
+    ("output", FileKind::Answer),
+    ("out", FileKind::Answer),
+    ("answers", FileKind::Answer),
+    ("answer", FileKind::Answer),
+    ("ans", FileKind::Answer),
 ];
 
 /// These mark an answer only as an extension.
 const ANSWER_EXTENSIONS: [&str; 3] = ["a", "sol", "ok"];
 
-fn side_of(word: &str) -> Option<Side> {
-    MARKS.iter().find(|(mark, _)| mark.eq_ignore_ascii_case(word)).map(|&(_, side)| side)
+fn kind_of(word: &str) -> Option<FileKind> {
+    MARKS.iter().find(|(mark, _)| mark.eq_ignore_ascii_case(word)).map(|&(_, kind)| kind)
 }
 
 /// What editors, file managers and archivers leave about.
@@ -65,21 +65,21 @@ pub fn is_numbered(name: &str) -> bool {
     name.rsplit('/').next().is_some_and(|own| own.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-/// `input3` or `out_3` as its side and `3`.
-fn marked_name(stem: &str) -> Option<(&str, Side)> {
+/// `input3` or `out_3` as its kind and `3`.
+fn marked_name(stem: &str) -> Option<(&str, FileKind)> {
     let rest = stem.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
-    let side = side_of(&stem[..stem.len() - rest.len()])?;
+    let kind = kind_of(&stem[..stem.len() - rest.len()])?;
     let rest = rest.trim_start_matches(['-', '_', '.']);
-    rest.starts_with(|digit: char| digit.is_ascii_digit()).then_some((rest, side))
+    rest.starts_with(|digit: char| digit.is_ascii_digit()).then_some((rest, kind))
 }
 
-/// The case name and side of a file, given its path below the cases folder.
-pub fn classify(relative: &Path) -> Option<(String, Side)> {
+/// The case name and kind of a file, given its path below the cases folder.
+pub fn classify(relative: &Path) -> Option<(String, FileKind)> {
     let path = relative.to_string_lossy();
     let mut groups: Vec<&str> = path.split('/').collect();
     let file = groups.pop()?;
-    let by_folder = groups.iter().rposition(|group| side_of(group).is_some());
-    let by_folder = by_folder.and_then(|index| side_of(groups.remove(index)));
+    let by_folder = groups.iter().rposition(|group| kind_of(group).is_some());
+    let by_folder = by_folder.and_then(|index| kind_of(groups.remove(index)));
 
     // Notepad adds `.txt` to whatever name it is given.
     let is_txt = |extension: &str| extension.eq_ignore_ascii_case("txt");
@@ -88,21 +88,21 @@ pub fn classify(relative: &Path) -> Option<(String, Side)> {
     let by_extension = stem.rsplit_once('.').and_then(|(name, extension)| {
         Some((
             name,
-            side_of(extension).or(ANSWER_EXTENSIONS
+            kind_of(extension).or(ANSWER_EXTENSIONS
                 .contains(&&*extension.to_lowercase())
-                .then_some(Side::Answer))?,
+                .then_some(FileKind::Answer))?,
         ))
     });
     let by_name = marked_name(stem).filter(|(rest, _)| !rest.contains('.'));
-    let (name, side) = match (by_folder, by_extension.or(by_name)) {
+    let (name, kind) = match (by_folder, by_extension.or(by_name)) {
         // The folder decides: some archives have `out/1.in` or `out/in01.txt`.
-        (Some(side), found) => (found.map_or(stem, |(name, _)| name), side),
+        (Some(kind), found) => (found.map_or(stem, |(name, _)| name), kind),
         (None, Some(found)) => found,
-        (None, None) if !file.contains('.') => (file, Side::InputIfAnswered),
+        (None, None) if !file.contains('.') => (file, FileKind::InputIfAnswered),
         (None, None) => return None,
     };
     groups.push(name);
-    Some((groups.join("/"), side))
+    Some((groups.join("/"), kind))
 }
 
 /// Whether a file at this path, below a cases folder, is an input or an answer by its name.
@@ -110,14 +110,14 @@ pub fn is_case_file(relative: &Path) -> bool {
     let is_hidden = relative.ancestors().any(is_litter);
     !is_hidden
         && classify(relative)
-            .is_some_and(|(name, side)| side != Side::InputIfAnswered || is_numbered(&name))
+            .is_some_and(|(name, kind)| kind != FileKind::InputIfAnswered || is_numbered(&name))
 }
 
 /// Whether a case that is saved under this name is found under it.
 pub fn can_name_a_case(name: &str) -> bool {
     let input = format!("{name}.in");
     is_case_file(Path::new(&input))
-        && classify(Path::new(&input)) == Some((name.into(), Side::Input))
+        && classify(Path::new(&input)) == Some((name.into(), FileKind::Input))
 }
 
 #[cfg(test)]
@@ -139,8 +139,8 @@ mod tests {
             ("input_7.txt", "output_7.txt", "7"),
             ("inner.in", "inner.out", "inner"),
         ] {
-            assert_eq!(classify(Path::new(input)), Some((name.into(), Side::Input)));
-            assert_eq!(classify(Path::new(answer)), Some((name.into(), Side::Answer)));
+            assert_eq!(classify(Path::new(input)), Some((name.into(), FileKind::Input)));
+            assert_eq!(classify(Path::new(answer)), Some((name.into(), FileKind::Answer)));
         }
     }
 

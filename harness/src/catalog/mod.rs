@@ -2,7 +2,7 @@
 
 mod layout;
 mod selection;
-mod shelf;
+mod store;
 
 use std::collections::HashMap;
 
@@ -13,12 +13,12 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::{FileType, WalkDir};
 
-use self::layout::Side;
+use self::layout::FileKind;
 pub use self::layout::{can_name_a_case, is_case_file, is_litter};
 pub use self::selection::{
     CaseFilter, note_on_loose_cases, owner_of_attempts, problem_of_attempts, select_problems,
 };
-pub use self::shelf::Shelf;
+pub use self::store::CaseStore;
 use crate::config::{Judging, Order, Problem};
 use crate::exec::Blob;
 use crate::text;
@@ -78,19 +78,19 @@ impl Listing {
     pub fn read(folder: &Path, order: Order) -> Result<Listing> {
         let mut found: HashMap<String, [Option<PathBuf>; 2]> = HashMap::new();
         let (mut bare, mut programs, mut strays) = (Vec::new(), Vec::new(), Vec::new());
-        for (path, kind) in files_under(folder)? {
-            match layout::classify(path.strip_prefix(folder)?).filter(|_| kind.is_file()) {
+        for (path, file_type) in files_under(folder)? {
+            match layout::classify(path.strip_prefix(folder)?).filter(|_| file_type.is_file()) {
                 None => strays.push(path),
-                Some((name, Side::InputIfAnswered)) => bare.push((name, path)),
-                Some((name, Side::Answer)) if layout::is_compiler_output(&path) => {
+                Some((name, FileKind::InputIfAnswered)) => bare.push((name, path)),
+                Some((name, FileKind::Answer)) if layout::is_compiler_output(&path) => {
                     programs.push((name, path))
                 }
-                Some((name, side)) => {
+                Some((name, kind)) => {
                     let slot =
-                        &mut found.entry(name).or_default()[usize::from(side == Side::Answer)];
+                        &mut found.entry(name).or_default()[usize::from(kind == FileKind::Answer)];
                     if let Some(other) = slot {
                         let (other, path) = (other.display(), path.display());
-                        let role = if side == Side::Answer { "answer" } else { "input" };
+                        let role = if kind == FileKind::Answer { "answer" } else { "input" };
                         bail!(
                             "{other} and {path} are both the {role} of one case: rename or remove one"
                         );

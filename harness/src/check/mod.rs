@@ -24,7 +24,7 @@ pub struct Jury<'a> {
 }
 
 /// A checker, an interactor or a validator that has been built.
-pub struct Juror<'a> {
+pub struct JuryMember<'a> {
     pub program: Arc<Program>,
     pub terms: &'a JuryProgram,
 }
@@ -59,7 +59,7 @@ impl Jury<'_> {
 
     pub fn run_checker(
         &self,
-        checker: &Juror,
+        checker: &JuryMember,
         input: &Blob,
         output: &Blob,
         answer: &Blob,
@@ -83,7 +83,7 @@ impl Jury<'_> {
     /// fault a refusal is.
     pub fn objection_without_answer(
         &self,
-        checker: &Juror,
+        checker: &JuryMember,
         input: &Blob,
         output: &Blob,
     ) -> Result<Option<Ruling>> {
@@ -112,7 +112,7 @@ impl Jury<'_> {
 
     pub fn interact(
         &self,
-        interactor: &Juror,
+        interactor: &JuryMember,
         solution: Invocation,
         input: &Blob,
         answer: Option<&Blob>,
@@ -131,7 +131,7 @@ impl Jury<'_> {
     }
 
     /// An invalid input is a wrong answer, with the validator's reason.
-    pub fn validate(&self, validator: &Juror, input: &Blob) -> Result<(Ruling, Usage)> {
+    pub fn validate(&self, validator: &JuryMember, input: &Blob) -> Result<(Ruling, Usage)> {
         let mut call = Invocation::new(&validator.program.command, self.problem.jury_limits());
         call.arguments.clone_from(&validator.terms.arguments);
         let members = validator
@@ -153,7 +153,7 @@ impl Jury<'_> {
     /// Each protocol calls its checkers and its interactors in the same way.
     fn call<'b>(
         &self,
-        Juror { program, terms }: &'b Juror,
+        JuryMember { program, terms }: &'b JuryMember,
         input: &'b Blob,
         output: &'b Blob,
         answer: &'b Blob,

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::output::{self, Exit};
-use crate::catalog::Shelf;
+use crate::catalog::CaseStore;
 use crate::config::{Config, Overrides};
 use crate::exec::{Blob, Cancel};
-use crate::judge::{Options, Workshop};
+use crate::judge::{Engine, Options};
 use crate::report::Progress;
 use crate::units::ByteSize;
 use crate::workflows::add::{self, Input};
@@ -48,10 +48,10 @@ impl Add {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::require()?;
         let problem = config.problem(&self.problem, &Overrides::default())?;
-        let shelf = Shelf::of(&problem)?;
-        let name = self.name.clone().unwrap_or_else(|| shelf.next_name("case"));
+        let store = CaseStore::of(&problem)?;
+        let name = self.name.clone().unwrap_or_else(|| store.next_name("case"));
         let name = name.strip_suffix(".in").unwrap_or(&name);
-        shelf.check_free(name)?;
+        store.check_free(name)?;
         let input = match self.seed {
             Some(seed) => Input::Generated { seed, size: self.size },
             None => Input::Given(self.read_input()?),
@@ -61,9 +61,9 @@ impl Add {
 
         let progress = Progress::new();
         progress.say("asking the jury");
-        let workshop =
-            Workshop::new(&config, [&problem].into_iter(), Options::default(), Cancel::new()?)?;
-        let (path, has_answer) = add::add(&workshop, &problem, name, input, answer)?;
+        let engine =
+            Engine::new(&config, [&problem].into_iter(), Options::default(), Cancel::new()?)?;
+        let (path, has_answer) = add::add(&engine, &problem, name, input, answer)?;
         drop(progress);
 
         let standing = match has_answer {

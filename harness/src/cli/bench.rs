@@ -40,10 +40,9 @@ impl Bench {
             bench::accepted_entries,
         );
         let mut reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
-        let workshop = request.workshop(&config, plan.problems(), Cancel::new()?)?;
-        let report = bench::bench(&workshop, &plan, budget.0, &mut |event| {
-            reporters.terminal.observe(event)
-        });
+        let engine = request.engine(&config, plan.problems(), Cancel::new()?)?;
+        let report =
+            bench::bench(&engine, &plan, budget.0, &mut |event| reporters.terminal.observe(event));
         reporters.finish(&report)
     }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::options::Extent;
 use super::output::Exit;
-use crate::judge::Workshop;
+use crate::judge::Engine;
 use crate::report::{Exports, Format, Terminal};
 use crate::results::{Purpose, Report};
 use crate::schedule::{self, Plan};
@@ -57,10 +57,9 @@ impl Outputs {
 }
 
 impl Reporters {
-    pub fn judge(mut self, workshop: &Workshop, plan: Plan, extent: &Extent) -> Result<Exit> {
+    pub fn judge(mut self, engine: &Engine, plan: Plan, extent: &Extent) -> Result<Exit> {
         let plan = Plan { fail_fast: extent.fail_fast, shard: extent.shard, ..plan };
-        let report =
-            schedule::carry_out(workshop, &plan, &mut |event| self.terminal.observe(event));
+        let report = schedule::carry_out(engine, &plan, &mut |event| self.terminal.observe(event));
         self.finish(&report)
     }
 

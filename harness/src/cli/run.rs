@@ -35,6 +35,6 @@ impl Run {
         let plan =
             request.plan(&config, Purpose::Run, request.suites(&config)?, Entry::own_solution);
         let reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
-        reporters.judge(&request.workshop(&config, plan.problems(), Cancel::new()?)?, plan, &extent)
+        reporters.judge(&request.engine(&config, plan.problems(), Cancel::new()?)?, plan, &extent)
     }
 }

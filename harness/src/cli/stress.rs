@@ -6,7 +6,7 @@ use clap::ValueHint::AnyPath;
 
 use super::options::{self, Attempts, Rules, Selection};
 use super::output::{self, Exit};
-use crate::catalog::Shelf;
+use crate::catalog::CaseStore;
 use crate::compile::Source;
 use crate::config::{Paths, Problem};
 use crate::exec::Cancel;
@@ -72,9 +72,9 @@ impl Stress {
         let mut terminal = Terminal::new(Purpose::Run, false, anstream::stdout());
         let progress = terminal.progress();
         progress.say("building");
-        let workshop = request.workshop(&config, [&problem].into_iter(), Cancel::new()?)?;
+        let engine = request.engine(&config, [&problem].into_iter(), Cancel::new()?)?;
         let status = |status: &str| progress.say(status);
-        let stress = stress::Stress::new(&workshop, &problem, &source, self.budget.0, &status)?;
+        let stress = stress::Stress::new(&engine, &problem, &source, self.budget.0, &status)?;
 
         if !stress.warnings().is_empty() {
             progress.aside(|| output::note(stress.warnings()))?;
@@ -94,7 +94,7 @@ impl Stress {
             ))?;
             hunt.remarks()
                 .chain(problem.unused_keys.clone())
-                .chain(workshop.pool().notes())
+                .chain(engine.pool().notes())
                 .try_for_each(output::note)?;
             return Ok(Exit::Success);
         };
@@ -111,7 +111,7 @@ impl Stress {
         save(&request, &problem, &source, first_size, &failure)?;
         let cut_short =
             ran_out_of_time.then(|| "the shrinking ran out of time: --for gives it longer".into());
-        cut_short.into_iter().chain(workshop.pool().notes()).try_for_each(output::note)?;
+        cut_short.into_iter().chain(engine.pool().notes()).try_for_each(output::note)?;
         Ok(Exit::Unexpected)
     }
 }
@@ -135,13 +135,13 @@ fn save(
     ]);
     output::say(format_args!("replay: {}", request.command_line("stress", problem, words)))?;
 
-    let mut shelf = Shelf::of(problem)?;
-    output::say(match shelf.twin_of(&failure.input)? {
+    let mut store = CaseStore::of(problem)?;
+    output::say(match store.twin_of(&failure.input)? {
         Some(twin) => format!("it is already a case: {}", twin.input.display()),
         None => format!(
             "saved as {}",
-            shelf
-                .put(&shelf.next_name("stress"), &failure.input, failure.answer.as_ref())?
+            store
+                .put(&store.next_name("stress"), &failure.input, failure.answer.as_ref())?
                 .display()
         ),
     })?;

@@ -32,8 +32,8 @@ impl Verify {
         let request = rules.request(selection, Attempts::default());
         let config = request.config()?;
         let suites = request.suites(&config)?;
-        let workshop =
-            request.workshop(&config, suites.iter().map(|suite| &suite.problem), Cancel::new()?)?;
+        let engine =
+            request.engine(&config, suites.iter().map(|suite| &suite.problem), Cancel::new()?)?;
         let mut plan = verify::plan(suites);
         let reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
 
@@ -42,8 +42,8 @@ impl Verify {
             let (progress, mut recorded) = (reporters.terminal.progress(), Vec::new());
             progress.say("recording answers");
             for suite in plan.suites() {
-                let outcomes = verify::record(&workshop, suite)?;
-                workshop.pool().cancel().check()?;
+                let outcomes = verify::record(&engine, suite)?;
+                engine.pool().cancel().check()?;
                 for outcome in outcomes {
                     match outcome {
                         Ok(path) => recorded.push(format!("recorded {}", path.display())),
@@ -58,6 +58,6 @@ impl Verify {
         for entry in &mut plan.entries {
             entry.rerun = request.command_line("verify", &entry.suite.problem, Vec::new());
         }
-        Ok(exit.max(reporters.judge(&workshop, plan, &extent)?))
+        Ok(exit.max(reporters.judge(&engine, plan, &extent)?))
     }
 }

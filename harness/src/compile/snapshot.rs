@@ -15,12 +15,12 @@ const LONGEST_TICK: Duration = Duration::from_secs(2);
 pub struct Snapshot {
     /// A link to nowhere has no identity.
     files: Vec<(PathBuf, Option<FileIdentity>)>,
-    gaps: Vec<Gap>,
+    absences: Vec<Absences>,
 }
 
 /// Names that a folder lacks. A C++ build has thousands, and one look at the folder covers them.
 #[derive(Clone, Serialize, Deserialize)]
-struct Gap {
+struct Absences {
     folder: PathBuf,
     /// Absent while another change could still leave it the same.
     identity: Option<FileIdentity>,
@@ -39,26 +39,26 @@ fn is_there(path: &Path) -> bool {
 impl Snapshot {
     /// The paths must be absolute.
     pub fn take<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Snapshot {
-        let (mut files, mut gaps) = (BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
+        let (mut files, mut absences) = (BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
         for path in paths {
             let Some(found) = path.ancestors().find(|above| is_there(above)) else { continue };
             let missing = path.components().nth(found.components().count());
-            match missing.filter(|_| gaps.contains_key(found) || found.is_dir()) {
-                Some(name) => _ = gaps.entry(found).or_default().insert(name.as_os_str()),
+            match missing.filter(|_| absences.contains_key(found) || found.is_dir()) {
+                Some(name) => _ = absences.entry(found).or_default().insert(name.as_os_str()),
                 None => _ = files.insert(found.to_owned(), FileIdentity::of(found)),
             }
         }
-        let gaps = gaps.into_iter().map(|(folder, names)| Gap {
+        let absences = absences.into_iter().map(|(folder, names)| Absences {
             folder: folder.into(),
             identity: settled_identity(folder),
             names: names.iter().map(|name| format!("{}/", name.display())).collect(),
         });
-        Snapshot { files: files.into_iter().collect(), gaps: gaps.collect() }
+        Snapshot { files: files.into_iter().collect(), absences: absences.collect() }
     }
 
     /// The paths that have changed, appeared or gone since the last look.
     pub fn changes(&mut self) -> Vec<PathBuf> {
-        for Gap { folder, identity, names } in &mut self.gaps {
+        for Absences { folder, identity, names } in &mut self.absences {
             let now = settled_identity(folder);
             if now.is_none() || now != *identity {
                 let (new, absent): (Vec<_>, Vec<_>) =

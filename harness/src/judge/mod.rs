@@ -1,17 +1,17 @@
 //! Judges one program on one case.
 
-mod answers;
+mod engine;
+mod jury;
 mod trial;
-mod workshop;
 
 use std::time::Duration;
 
 use anyhow::Result;
 
-pub use self::answers::Refusal;
+pub use self::engine::{Engine, Options};
+pub use self::jury::Refusal;
 pub use self::trial::Trial;
-pub use self::workshop::{Options, Workshop};
-use crate::check::{Interaction, Juror, Jury};
+use crate::check::{Interaction, Jury, JuryMember};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};
 use crate::config::{Job, Problem};
@@ -22,45 +22,45 @@ use crate::verdict::{self, Ruling, Verdict};
 
 /// A problem with its checker and interactor built.
 pub struct Judge<'a> {
-    workshop: &'a Workshop,
+    engine: &'a Engine,
     jury: Jury<'a>,
-    checker: Option<Juror<'a>>,
-    interactor: Option<Juror<'a>>,
+    checker: Option<JuryMember<'a>>,
+    interactor: Option<JuryMember<'a>>,
 }
 
 /// A program and the terms on which it runs.
 #[derive(Clone, Copy)]
-pub struct Contestant<'a> {
+pub struct Candidate<'a> {
     pub program: &'a Program,
     pub limits: Limits,
     /// How long it may go on past its CPU limit, to show by how much it misses.
     pub grace: Duration,
 }
 
-impl<'a> Contestant<'a> {
+impl<'a> Candidate<'a> {
     pub fn new(program: &'a Program, limits: Limits) -> Self {
-        Contestant { program, limits, grace: Duration::ZERO }
+        Candidate { program, limits, grace: Duration::ZERO }
     }
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(workshop: &'a Workshop, problem: &'a Problem) -> Result<Judge<'a>> {
-        let build = |terms| workshop.juror(terms, problem);
+    pub fn new(engine: &'a Engine, problem: &'a Problem) -> Result<Judge<'a>> {
+        let build = |terms| engine.jury_member(terms, problem);
         let checker = problem.judging.checker().map(build).transpose()?;
         let interactor = problem.judging.interactor().map(build).transpose()?;
-        Ok(Judge { workshop, jury: Jury { pool: workshop.pool(), problem }, checker, interactor })
+        Ok(Judge { engine, jury: Jury { pool: engine.pool(), problem }, checker, interactor })
     }
 
     /// One whose validators and references have been built too, side by side with `targets`.
     pub fn with_whole_jury(
-        workshop: &'a Workshop,
+        engine: &'a Engine,
         problem: &'a Problem,
         mut targets: Vec<Target>,
     ) -> Result<Judge<'a>> {
         let paths = problem.programs_for(&[Job::Judging, Job::Reference, Job::Validator]);
-        targets.extend(paths.map(|path| Workshop::jury_target(path, problem)));
-        workshop.build_ahead(&targets, |_| {});
-        Judge::new(workshop, problem)
+        targets.extend(paths.map(|path| Engine::jury_target(path, problem)));
+        engine.build_ahead(&targets, |_| {});
+        Judge::new(engine, problem)
     }
 
     pub fn jury(&self) -> Jury<'a> {
@@ -74,11 +74,11 @@ impl<'a> Judge<'a> {
     /// Runs a program and checks its output.
     pub fn attempt(
         &self,
-        contestant: Contestant,
+        candidate: Candidate,
         input: &Blob,
         answer: Option<&Blob>,
     ) -> Result<Trial> {
-        let mut trial = self.run(contestant, input, answer)?;
+        let mut trial = self.run(candidate, input, answer)?;
         if trial.ruling.verdict == Verdict::Accepted && self.problem().judging.needs_answers() {
             (trial.ruling, trial.diff) = match answer {
                 Some(answer) => self.check(input, &trial.output, answer)?,
@@ -93,8 +93,8 @@ impl<'a> Judge<'a> {
     }
 
     /// Runs a program, with no check of its output yet.
-    fn run(&self, contestant: Contestant, input: &Blob, answer: Option<&Blob>) -> Result<Trial> {
-        let Contestant { program, mut limits, grace } = contestant;
+    fn run(&self, candidate: Candidate, input: &Blob, answer: Option<&Blob>) -> Result<Trial> {
+        let Candidate { program, mut limits, grace } = candidate;
         let room_for_answer = answer.map_or(0, |answer| 2 * answer.size().0);
         limits.output = limits.output.max(ByteSize(room_for_answer));
         let call = Invocation::new(&program.command, Limits { cpu: limits.cpu + grace, ..limits });

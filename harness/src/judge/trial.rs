@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::compare::Diff;
 use crate::exec::Blob;
 use crate::process::{Outcome, Speaker};
-use crate::results::{Evidence, Remarks, Turn};
+use crate::results::{DialogueLine, Evidence, Remarks};
 use crate::text;
 use crate::verdict::{Ruling, Verdict};
 
@@ -45,10 +45,10 @@ impl Trial {
         );
         let show_both = is_about_output && self.diff.is_none() && self.transcript.is_none();
         let turns = self.transcript.iter().flatten().flat_map(|&(speaker, ref said)| {
-            let line = move |line: &str| Turn { speaker, text: text::shortened(line, 200) };
+            let line = move |line: &str| DialogueLine { speaker, text: text::shortened(line, 200) };
             text::from_bytes(said).lines().map(line).collect::<Vec<_>>()
         });
-        let mut dialogue: Vec<Turn> = turns.collect();
+        let mut dialogue: Vec<DialogueLine> = turns.collect();
         dialogue.drain(..dialogue.len().saturating_sub(LAST_LINES));
         Ok(Evidence {
             input: Some(input.head()?),

@@ -13,14 +13,14 @@ pub struct Block {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub enum DiffSide {
     Neither,
     Expected,
     Actual,
 }
 
 pub struct Row {
-    pub side: Side,
+    pub side: DiffSide,
     /// A line number and a sign, or who is speaking.
     pub margin: String,
     /// Each with whether it is the part that differs.
@@ -30,7 +30,7 @@ pub struct Row {
 impl Row {
     fn plain(margin: &str, line: &str) -> Row {
         let pieces = vec![(false, text::printable_lines(line))];
-        Row { side: Side::Neither, margin: margin.into(), pieces }
+        Row { side: DiffSide::Neither, margin: margin.into(), pieces }
     }
 
     pub fn to_text(&self) -> String {
@@ -78,12 +78,12 @@ fn diff_rows(Diff { expected, actual }: &Diff) -> Vec<Row> {
     let (mut in_expected, mut in_actual) = (expected.line, actual.line);
     let rows = diffs.iter().flat_map(TextDiff::iter_all_inline_changes).map(|change| {
         let (side, sign, number) = match change.tag() {
-            ChangeTag::Equal => (Side::Neither, ' ', in_actual),
-            ChangeTag::Delete => (Side::Expected, '-', in_expected),
-            ChangeTag::Insert => (Side::Actual, '+', in_actual),
+            ChangeTag::Equal => (DiffSide::Neither, ' ', in_actual),
+            ChangeTag::Delete => (DiffSide::Expected, '-', in_expected),
+            ChangeTag::Insert => (DiffSide::Actual, '+', in_actual),
         };
-        in_expected = in_expected.saturating_add(usize::from(side != Side::Actual));
-        in_actual = in_actual.saturating_add(usize::from(side != Side::Expected));
+        in_expected = in_expected.saturating_add(usize::from(side != DiffSide::Actual));
+        in_actual = in_actual.saturating_add(usize::from(side != DiffSide::Expected));
         Row { side, margin: format!("{number:>width$} {sign} "), pieces: pieces(&change) }
     });
     rows.collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::evidence::{self, Side};
+use super::evidence::{self, DiffSide};
 use super::phrases;
 use super::plot::{self, Columns, Quantity};
 use crate::results::{CaseResult, MOST_EVIDENCE, Purpose, Report, Role, Run, Standing};
@@ -206,7 +206,7 @@ fn explanation(run: &Run, case: &CaseResult) -> Markup {
                     figcaption { (block.label) }
                     pre {
                         @for row in &block.rows {
-                            span .expected[row.side == Side::Expected] .actual[row.side == Side::Actual] {
+                            span .expected[row.side == DiffSide::Expected] .actual[row.side == DiffSide::Actual] {
                                 i { (row.margin) }
                                 @for (differs, piece) in &row.pieces {
                                     @if *differs { mark { (piece) } } @else { (piece) }

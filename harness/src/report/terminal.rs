@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::evidence::{self, Side};
+use super::evidence::{self, DiffSide};
 use super::{Progress, phrases};
 use crate::results::{
     CaseResult, Event, Evidence, Purpose, Remarks, Report, Run, Standing, Timing,
@@ -243,9 +243,9 @@ impl<'a> Terminal<'a> {
             self.line(paint(DIM, format_args!("    {}:", block.label)));
             for row in block.rows {
                 let (margin, colour) = match row.side {
-                    Side::Neither => (DIM, Style::new()),
-                    Side::Expected => (GREEN, GREEN),
-                    Side::Actual => (RED, RED),
+                    DiffSide::Neither => (DIM, Style::new()),
+                    DiffSide::Expected => (GREEN, GREEN),
+                    DiffSide::Actual => (RED, RED),
                 };
                 let piece = |(differs, piece): &(bool, String)| {
                     paint(if *differs { colour.bold().underline() } else { colour }, piece)

@@ -133,11 +133,11 @@ pub struct Evidence {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub dialogue: Vec<Turn>,
+    pub dialogue: Vec<DialogueLine>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Turn {
+pub struct DialogueLine {
     pub speaker: Speaker,
     pub text: String,
 }

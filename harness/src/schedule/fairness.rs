@@ -8,7 +8,7 @@ use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use crate::judge::Workshop;
+use crate::judge::Engine;
 
 const NEAR_THE_LIMIT: f64 = 0.9;
 
@@ -22,9 +22,9 @@ pub struct Fairness {
 }
 
 impl Fairness {
-    pub fn new(entries: usize, workshop: &Workshop) -> Fairness {
+    pub fn new(entries: usize, engine: &Engine) -> Fairness {
         let too_slow = (0..entries).map(|_| AtomicBool::new(false)).collect();
-        let in_company = workshop.threads().current_num_threads() > 1;
+        let in_company = engine.threads().current_num_threads() > 1;
         Fairness { machine: RwLock::default(), in_company, too_slow }
     }
 

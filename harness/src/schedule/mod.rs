@@ -3,7 +3,7 @@
 mod collector;
 mod fairness;
 mod plan;
-mod runner;
+mod ready;
 mod stamp;
 
 use std::sync::Mutex;
@@ -15,22 +15,22 @@ use rayon::prelude::*;
 use self::collector::Collector;
 pub use self::fairness::Fairness;
 pub use self::plan::{Entry, Plan, Suite};
-pub use self::runner::{Runner, prepare};
-use crate::judge::Workshop;
+pub use self::ready::{ReadyEntry, prepare};
+use crate::judge::Engine;
 use crate::results::{Event, Observer, Report};
 
-pub fn carry_out(workshop: &Workshop, plan: &Plan, observer: &mut Observer) -> Report {
-    let (runs, runners) = prepare(workshop, plan, observer);
-    let shard = plan.shard.map(|part| stamp::stamp(part, plan, workshop));
+pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Report {
+    let (runs, ready_entries) = prepare(engine, plan, observer);
+    let shard = plan.shard.map(|part| stamp::stamp(part, plan, engine));
     let mut work = deal(plan);
-    for (cases, _) in work.iter_mut().zip(&runners).filter(|(_, runner)| runner.is_none()) {
+    for (cases, _) in work.iter_mut().zip(&ready_entries).filter(|(_, ready)| ready.is_none()) {
         cases.clear();
     }
     let total = work.iter().map(Vec::len).sum();
     _ = observer(Event::Judging(total));
 
-    let cancel = workshop.pool().cancel();
-    let fairness = Fairness::new(work.len(), workshop);
+    let cancel = engine.pool().cancel();
+    let fairness = Fairness::new(work.len(), engine);
     let last_wanted: Vec<_> = work.iter().map(|_| AtomicUsize::new(usize::MAX)).collect();
     let is_wanted =
         |entry: usize, position| !cancel.is_set() && position <= last_wanted[entry].load(Relaxed);
@@ -40,12 +40,13 @@ pub fn carry_out(workshop: &Workshop, plan: &Plan, observer: &mut Observer) -> R
         .iter()
         .enumerate()
         .flat_map(|(entry, cases)| (0..cases.len()).map(move |position| (entry, position)));
-    workshop.threads().install(|| {
+    engine.threads().install(|| {
         turns.filter(|&(entry, position)| is_wanted(entry, position)).par_bridge().for_each(
             |(entry, position)| {
-                let runner = runners[entry].as_ref().expect("an entry with no runner has no work");
+                let ready =
+                    ready_entries[entry].as_ref().expect("an entry with no ready has no work");
                 let attempt = |grace| {
-                    let result = runner.judge(work[entry][position], grace);
+                    let result = ready.judge(work[entry][position], grace);
                     let cpu = result.cpu;
                     (result, cpu)
                 };
@@ -53,7 +54,7 @@ pub fn carry_out(workshop: &Workshop, plan: &Plan, observer: &mut Observer) -> R
                     1 => attempt(Duration::ZERO).0,
                     _ => fairness.judge(
                         entry,
-                        runner.entry.limits().cpu,
+                        ready.entry.limits().cpu,
                         || is_wanted(entry, position),
                         attempt,
                     ),
@@ -67,12 +68,12 @@ pub fn carry_out(workshop: &Workshop, plan: &Plan, observer: &mut Observer) -> R
     });
 
     let (runs, complete) = collector.into_inner().unwrap().finish();
-    Report { complete, shard, runs, ..blank_report(workshop, plan) }
+    Report { complete, shard, runs, ..blank_report(engine, plan) }
 }
 
 /// A report with only the notes.
-pub fn blank_report(workshop: &Workshop, plan: &Plan) -> Report {
-    let notes = plan.notes.iter().cloned().chain(workshop.pool().notes()).collect();
+pub fn blank_report(engine: &Engine, plan: &Plan) -> Report {
+    let notes = plan.notes.iter().cloned().chain(engine.pool().notes()).collect();
     Report { notes, ..Report::new(plan.purpose) }
 }
 
@@ -92,17 +93,17 @@ fn deal(plan: &Plan) -> Vec<Vec<usize>> {
 
 /// Like `find_map` on all cores: the result is that of the earliest item that gives one.
 pub fn first_found<Item: Send, Found: Send>(
-    workshop: &Workshop,
+    engine: &Engine,
     items: impl Iterator<Item = Item> + Send,
     test: impl Fn(Item) -> Option<Found> + Sync,
 ) -> Option<Found> {
     let any_found = AtomicBool::new(false);
     let items = items
         .enumerate()
-        .take_while(|_| !any_found.load(Relaxed) && !workshop.pool().cancel().is_set());
+        .take_while(|_| !any_found.load(Relaxed) && !engine.pool().cancel().is_set());
     let test =
         |(index, item)| Some((index, test(item).inspect(|_| any_found.store(true, Relaxed))?));
-    let first = workshop
+    let first = engine
         .threads()
         .install(|| items.fuse().par_bridge().filter_map(test).min_by_key(|found| found.0));
     first.map(|(_, found)| found)

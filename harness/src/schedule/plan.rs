@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use crate::catalog::{self, Case, CaseFilter, Listing};
 use crate::compile::{Source, Target};
 use crate::config::{Job, Problem};
-use crate::judge::Workshop;
+use crate::judge::Engine;
 use crate::process::Limits;
 use crate::results::{Purpose, Role, Run, Shard};
 
@@ -113,20 +113,20 @@ impl Entry {
         if self.role == Role::Solution { problem.limits() } else { problem.jury_limits() }
     }
 
-    pub fn target(&self, workshop: &Workshop) -> Target {
+    pub fn target(&self, engine: &Engine) -> Target {
         match &self.source {
             Source::Path(path) if self.role != Role::Solution => {
-                Workshop::jury_target(path, &self.suite.problem)
+                Engine::jury_target(path, &self.suite.problem)
             }
-            source => workshop.solution_target(source, &self.suite.problem, &self.company),
+            source => engine.solution_target(source, &self.suite.problem, &self.company),
         }
     }
 
     /// Its own program, and those of the jury that judging it calls on.
-    pub fn targets(&self, workshop: &Workshop) -> impl Iterator<Item = Target> {
+    pub fn targets(&self, engine: &Engine) -> impl Iterator<Item = Target> {
         let jury =
-            self.suite.jury_paths().map(|path| Workshop::jury_target(path, &self.suite.problem));
-        [self.target(workshop)].into_iter().chain(jury)
+            self.suite.jury_paths().map(|path| Engine::jury_target(path, &self.suite.problem));
+        [self.target(engine)].into_iter().chain(jury)
     }
 
     /// Its result before any case is judged.
@@ -164,7 +164,7 @@ impl Plan {
         Plan { purpose, ..Plan::default() }
     }
 
-    /// Each once.
+    /// The suites of its entries, with no repeats.
     pub fn suites(&self) -> impl Iterator<Item = &Suite> + Clone {
         self.entries
             .chunk_by(|a, b| Arc::ptr_eq(&a.suite, &b.suite))
@@ -185,9 +185,9 @@ impl Plan {
     }
 
     /// Every program that it runs.
-    pub fn targets(&self, workshop: &Workshop) -> Vec<Target> {
+    pub fn targets(&self, engine: &Engine) -> Vec<Target> {
         let targets: IndexSet<_> =
-            self.entries.iter().flat_map(|entry| entry.targets(workshop)).collect();
+            self.entries.iter().flat_map(|entry| entry.targets(engine)).collect();
         targets.into_iter().collect()
     }
 }

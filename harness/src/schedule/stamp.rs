@@ -11,17 +11,17 @@ use crate::catalog;
 use crate::compile::Source;
 use crate::config::Problem;
 use crate::exec::Blob;
-use crate::judge::Workshop;
+use crate::judge::Engine;
 use crate::results::{Shard, ShardStamp};
 
-pub fn stamp(part: Shard, plan: &Plan, workshop: &Workshop) -> ShardStamp {
+pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
     let mut cases = Xxh3Default::new();
     for suite in plan.suites() {
         let problem = &suite.problem;
-        let jurors = problem.judging.interactor().into_iter().chain(problem.judging.checker());
-        let calls: Vec<_> = jurors
+        let members = problem.judging.interactor().into_iter().chain(problem.judging.checker());
+        let calls: Vec<_> = members
             .chain(&problem.validators)
-            .map(|juror| (&juror.arguments, juror.protocol))
+            .map(|member| (&member.arguments, member.protocol))
             .collect();
         format!("{:?}", (plan.purpose, &problem.name, &problem.settings, calls)).hash(&mut cases);
         for case in suite.chosen.iter().map(|&index| &suite.cases[index]) {
@@ -31,12 +31,12 @@ pub fn stamp(part: Shard, plan: &Plan, workshop: &Workshop) -> ShardStamp {
     }
 
     let mut sources = Xxh3Default::new();
-    workshop.builder().hash_terms(&mut sources);
+    engine.builder().hash_terms(&mut sources);
     for entry in &plan.entries {
         format!("{:?}", (entry.role, &entry.expected)).hash(&mut sources);
     }
-    for target in plan.targets(workshop) {
-        let files = workshop.builder().inputs_of(&target).files;
+    for target in plan.targets(engine) {
+        let files = engine.builder().inputs_of(&target).files;
         if let Source::Command(line) = &target.source {
             line.hash(&mut sources);
         }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use crate::catalog::{self, Shelf};
+use crate::catalog::{self, CaseStore};
 use crate::config::Problem;
 use crate::exec::Blob;
-use crate::judge::{Judge, Refusal, Workshop};
+use crate::judge::{Engine, Judge, Refusal};
 
 pub enum Input {
     Given(Blob),
@@ -16,22 +16,22 @@ pub enum Input {
 
 /// Returns the path of the input, and whether it has an answer.
 pub fn add(
-    workshop: &Workshop,
+    engine: &Engine,
     problem: &Problem,
     name: &str,
     input: Input,
     answer: Option<Blob>,
 ) -> Result<(PathBuf, bool)> {
-    let judge = Judge::with_whole_jury(workshop, problem, Vec::new())?;
+    let judge = Judge::with_whole_jury(engine, problem, Vec::new())?;
     let input = match input {
         Input::Given(input) => catalog::prepared(input, problem)?,
         Input::Generated { seed, size } => judge.generate(seed, size)?,
     };
-    let mut shelf = Shelf::of(problem)?;
-    if let Some(twin) = shelf.twin_of(&input)? {
+    let mut store = CaseStore::of(problem)?;
+    if let Some(twin) = store.twin_of(&input)? {
         bail!(Refusal(format!("the input is a duplicate of {}", twin.input.display())));
     }
     let given = answer.map(|answer| catalog::prepared(answer, problem)).transpose()?;
     let answer = judge.verified_answer(&input, given)?;
-    Ok((shelf.put(name, &input, answer.as_ref())?, answer.is_some()))
+    Ok((store.put(name, &input, answer.as_ref())?, answer.is_some()))
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::compile::Source;
-use crate::judge::Workshop;
+use crate::judge::Engine;
 use crate::results::{CaseResult, Event, Observer, Report, Role, Run, median};
-use crate::schedule::{self, Entry, Plan, Runner, Suite};
+use crate::schedule::{self, Entry, Plan, ReadyEntry, Suite};
 
 const MOST_ROUNDS: usize = 100;
 
-/// The programs that judge.toml holds to be right, each once.
+/// The programs that judge.toml holds to be right, with no repeats.
 pub fn accepted_entries(suite: &Arc<Suite>) -> Vec<Entry> {
     let problem = &suite.problem;
     let others = problem
@@ -32,24 +32,19 @@ pub fn accepted_entries(suite: &Arc<Suite>) -> Vec<Entry> {
 }
 
 /// Spends about `budget` on each problem, but always finishes one round.
-pub fn bench(
-    workshop: &Workshop,
-    plan: &Plan,
-    budget: Duration,
-    observer: &mut Observer,
-) -> Report {
-    let (mut runs, runners) = schedule::prepare(workshop, plan, observer);
-    let cancel = workshop.pool().cancel();
+pub fn bench(engine: &Engine, plan: &Plan, budget: Duration, observer: &mut Observer) -> Report {
+    let (mut runs, ready_entries) = schedule::prepare(engine, plan, observer);
+    let cancel = engine.pool().cancel();
     let mut contenders: Vec<_> = runs
         .iter_mut()
-        .zip(&runners)
-        .filter_map(|(run, runner)| Some((run, runner.as_ref()?)))
+        .zip(&ready_entries)
+        .filter_map(|(run, ready)| Some((run, ready.as_ref()?)))
         .collect();
     for rivals in contenders.chunk_by_mut(|a, b| a.0.problem == b.0.problem) {
         let (started, chosen) = (Instant::now(), &rivals[0].1.entry.suite.chosen);
         // The first start of a program reads it from disk.
-        for (&index, (_, runner)) in chosen.iter().take(1).cycle().zip(&*rivals) {
-            runner.judge(index, Duration::ZERO);
+        for (&index, (_, ready)) in chosen.iter().take(1).cycle().zip(&*rivals) {
+            ready.judge(index, Duration::ZERO);
         }
         for round in 0..MOST_ROUNDS {
             let round_started = Instant::now();
@@ -57,9 +52,9 @@ pub fn bench(
             for (position, &index) in chosen.iter().enumerate() {
                 // Whoever goes first finds the caches coldest, so each does in turn.
                 for turn in 0..rivals.len() {
-                    let (run, runner) = &mut rivals[(round + position + turn) % rivals.len()];
+                    let (run, ready) = &mut rivals[(round + position + turn) % rivals.len()];
                     if is_sound(run) && !cancel.is_set() {
-                        time_case(run, runner, position, index, workshop, observer);
+                        time_case(run, ready, position, index, engine, observer);
                     }
                 }
             }
@@ -82,7 +77,7 @@ pub fn bench(
         }
         run.conclude(complete);
     }
-    Report { complete, runs, ..schedule::blank_report(workshop, plan) }
+    Report { complete, runs, ..schedule::blank_report(engine, plan) }
 }
 
 /// The first result that is a failure ends a run, and is put last in it.
@@ -92,14 +87,14 @@ fn is_sound(run: &Run) -> bool {
 
 fn time_case(
     run: &mut Run,
-    runner: &Runner,
+    ready: &ReadyEntry,
     position: usize,
     index: usize,
-    workshop: &Workshop,
+    engine: &Engine,
     observer: &mut Observer,
 ) {
-    let result = runner.judge(index, Duration::ZERO);
-    if workshop.pool().cancel().is_set() {
+    let result = ready.judge(index, Duration::ZERO);
+    if engine.pool().cancel().is_set() {
         return;
     }
     _ = observer(Event::CaseJudged(run, &result));

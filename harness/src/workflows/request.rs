@@ -9,7 +9,7 @@ use crate::catalog::{self, CaseFilter};
 use crate::compile::{Profile, Source};
 use crate::config::{Config, Overrides, Problem};
 use crate::exec::Cancel;
-use crate::judge::{Options, Workshop};
+use crate::judge::{Engine, Options};
 use crate::results::{Purpose, Role};
 use crate::schedule::{Entry, Plan, Suite};
 use crate::text;
@@ -151,13 +151,13 @@ impl Request {
         loose.flatten().into_iter().chain(debug).collect()
     }
 
-    pub fn workshop<'a>(
+    pub fn engine<'a>(
         &self,
         config: &Config,
         problems: impl Iterator<Item = &'a Problem> + Clone,
         cancel: Arc<Cancel>,
-    ) -> Result<Workshop> {
-        Workshop::new(config, problems, self.options, cancel)
+    ) -> Result<Engine> {
+        Engine::new(config, problems, self.options, cancel)
     }
 
     /// The words that choose `source`, where that is not the problem's own solution.

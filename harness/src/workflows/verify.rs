@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::catalog::{self, Case, CaseData};
 use crate::config::Job;
 use crate::exec::Blob;
-use crate::judge::{Judge, Workshop};
+use crate::judge::{Engine, Judge};
 use crate::results::{Purpose, Role};
 use crate::schedule::{Entry, Plan, Suite};
 use crate::verdict::{Expectation, Verdict};
@@ -92,15 +92,13 @@ fn notes_on_repairs(suite: &Suite) -> Vec<String> {
 }
 
 /// Writes each missing answer on which the references agree. Returns what became of each.
-pub fn record(workshop: &Workshop, suite: &Suite) -> Result<Vec<Result<PathBuf>>> {
+pub fn record(engine: &Engine, suite: &Suite) -> Result<Vec<Result<PathBuf>>> {
     let cases: Vec<&Case> = suite.lacks_answers().collect();
     if cases.is_empty() {
         return Ok(Vec::new());
     }
-    let judge = Judge::with_whole_jury(workshop, &suite.problem, Vec::new())?;
-    Ok(workshop
-        .threads()
-        .install(|| cases.par_iter().map(|case| record_one(&judge, case)).collect()))
+    let judge = Judge::with_whole_jury(engine, &suite.problem, Vec::new())?;
+    Ok(engine.threads().install(|| cases.par_iter().map(|case| record_one(&judge, case)).collect()))
 }
 
 fn record_one(judge: &Judge, case: &Case) -> Result<PathBuf> {

@@ -16,7 +16,7 @@ use crate::compile::{BuildError, Builder};
 use crate::config::edit::{Addition, Editor};
 use crate::config::{Config, Paths, ProgramTable, Written};
 use crate::exec::Cancel;
-use crate::judge::{Options, Workshop};
+use crate::judge::{Engine, Options};
 use crate::packages::{self, Package, TimeRule};
 use crate::results::{Observer, Role};
 use crate::schedule::{self, Entry, Plan, Suite};
@@ -46,8 +46,8 @@ pub fn import(
     addition.table.time_limit = request.time_limit.clone().or(addition.table.time_limit.take());
     stage.check_room(&Editor::open(config.root())?, &addition.name)?;
 
-    let workshop = Workshop::new(config, [].into_iter(), Options::default(), cancel.clone())?;
-    drop_unsupported(workshop.builder(), &package, addition)?;
+    let engine = Engine::new(config, [].into_iter(), Options::default(), cancel.clone())?;
+    drop_unsupported(engine.builder(), &package, addition)?;
     stage.copy(&package, &mut found, &cancel)?;
     let (mut addition, count) = (found.addition, found.cases.len());
     addition.notes.extend(package.note_on_the_rest()?);
@@ -116,8 +116,7 @@ fn infer_time_limit(
 ) -> Result<()> {
     let (config, mut problem) = stage.problem(config, addition)?;
     problem.settings.time_limit = problem.settings.jury_time_limit;
-    let workshop =
-        Workshop::new(&config, [&problem].into_iter(), Options::default(), cancel.clone())?;
+    let engine = Engine::new(&config, [&problem].into_iter(), Options::default(), cancel.clone())?;
     let suite = Arc::new(Suite::gather(vec![problem], &[])?.remove(0));
     let timed = rule.programs.iter().map(|path| Stage::place_of(&addition.name, path));
     let timed: Vec<_> =
@@ -133,7 +132,7 @@ fn infer_time_limit(
     };
     let plan =
         Plan { entries: timed.iter().map(|(path, _)| entry(path)).collect(), ..Plan::default() };
-    let report = schedule::carry_out(&workshop, &plan, observer);
+    let report = schedule::carry_out(&engine, &plan, observer);
 
     let mut times = Vec::new();
     for (&(path, expected), run) in timed.iter().zip(&report.runs) {

@@ -13,7 +13,7 @@ const LARGEST_BODY: ByteSize = ByteSize::mib(16);
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// A status line, and the reason for the user.
-pub type Refusal = (&'static str, String);
+pub type BadRequest = (&'static str, String);
 
 pub const BAD_REQUEST: &str = "400 Bad Request";
 
@@ -40,7 +40,7 @@ pub fn bind(port: u16) -> Result<Vec<TcpListener>> {
 }
 
 /// The body of a POST that came from the extension or from a program, and not from a web page.
-pub fn read_post(stream: &TcpStream) -> Result<Vec<u8>, Refusal> {
+pub fn read_post(stream: &TcpStream) -> Result<Vec<u8>, BadRequest> {
     let broken = |error: io::Error| (BAD_REQUEST, format!("the request broke off: {error}"));
     stream.set_read_timeout(Some(PATIENCE)).map_err(broken)?;
     let mut reader = BufReader::new(stream).take(LARGEST_HEAD.0);

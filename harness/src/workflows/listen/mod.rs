@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
 use super::scaffold;
-use crate::catalog::{self, Shelf};
+use crate::catalog::{self, CaseStore};
 use crate::config::edit::{Addition, Editor};
 use crate::config::{ProblemTable, Written};
 use crate::exec::{Blob, Cancel};
@@ -109,7 +109,7 @@ impl Listener {
                 }
                 Ok(received)
             });
-            let status = outcome.as_ref().map_or_else(|refusal| refusal.0, |_| "200 OK");
+            let status = outcome.as_ref().map_or_else(|bad| bad.0, |_| "200 OK");
             tell(outcome.map_err(|(_, reason)| anyhow!("refused a request: {reason}")))?;
             http::respond(&stream, status);
             cancel.check()?;
@@ -118,7 +118,7 @@ impl Listener {
     }
 }
 
-fn read_payload(stream: &TcpStream) -> Result<Payload, http::Refusal> {
+fn read_payload(stream: &TcpStream) -> Result<Payload, http::BadRequest> {
     let payload: Payload = serde_json::from_reader(text::decoded(&http::read_post(stream)?[..]))
         .map_err(|error| {
             (http::BAD_REQUEST, format!("it is not a Competitive Companion problem: {error}"))
@@ -199,13 +199,13 @@ fn save(root: &Path, payload: &Payload, language: Option<&str>) -> Result<Receiv
     let solution =
         known.is_none().then(|| scaffold::start_problem(editor, entry, language)).transpose()?;
 
-    let (mut shelf, mut new_samples) = (Shelf::of(&problem)?, 0);
+    let (mut store, mut new_samples) = (CaseStore::of(&problem)?, 0);
     for Sample { input, output } in &payload.tests {
         let [input, output] = [input, output]
             .map(|text| catalog::prepared(Blob::from_bytes(text.as_bytes())?, &problem));
         let (input, output) = (input?, output?);
-        if solution.is_some() || shelf.twin_of(&input)?.is_none() {
-            shelf.put(&shelf.next_name("sample"), &input, Some(&output))?;
+        if solution.is_some() || store.twin_of(&input)?.is_none() {
+            store.put(&store.next_name("sample"), &input, Some(&output))?;
             new_samples += 1;
         }
     }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::table::{Place, Table};
+use super::grid::{Grid, Place};
 
 /// A row of like things, any range of which can be deleted or made simpler.
 pub enum Edit {
@@ -43,23 +43,22 @@ impl Edit {
         }
     }
 
-    pub fn apply(&self, before: &Table, range: Range<usize>) -> Option<Table> {
-        let mut table = before.clone();
+    pub fn apply(&self, before: &Grid, range: Range<usize>) -> Option<Grid> {
+        let mut grid = before.clone();
         match self {
             Edit::Lines { lines, stride, counters, square } => {
-                table.lower(counters, range.len())?;
-                for words in table.lines[lines.clone()].iter_mut().filter(|_| *square) {
+                grid.lower(counters, range.len())?;
+                for words in grid.lines[lines.clone()].iter_mut().filter(|_| *square) {
                     match &mut words[..] {
                         [letters] => *letters = without_letters(letters, &range),
                         _ => drop(words.drain(range.clone())),
                     }
                 }
-                table
-                    .lines
+                grid.lines
                     .drain(lines.start + range.start * stride..lines.start + range.end * stride);
             }
             Edit::Words { lines, columns, counters, level } => {
-                table.lower(counters, range.len())?;
+                grid.lower(counters, range.len())?;
                 for &line in lines {
                     let values: Option<Vec<i64>> =
                         columns.clone().map(|column| before.number((line, column))).collect();
@@ -68,29 +67,29 @@ impl Edit {
                     if *level {
                         let largest =
                             values?.into_iter().max_by_key(|value| value.unsigned_abs())?;
-                        kept.for_each(|column| table.set((line, column), largest));
+                        kept.for_each(|column| grid.set((line, column), largest));
                     } else if let Some(values) = values.filter(|values| is_permutation(values)) {
                         let mut gone = values[range.clone()].to_vec();
                         gone.sort_unstable();
                         let rank =
                             |value| value - gone.partition_point(|&gone| gone < value) as i64;
                         kept.for_each(|column| {
-                            table.set((line, column), rank(values[column - columns.start]))
+                            grid.set((line, column), rank(values[column - columns.start]))
                         });
                     }
-                    table.lines[line].drain(columns.start + range.start..columns.start + range.end);
+                    grid.lines[line].drain(columns.start + range.start..columns.start + range.end);
                 }
             }
             Edit::Letters { words, counters, .. } => {
-                table.lower(counters, range.len())?;
+                grid.lower(counters, range.len())?;
                 words.iter().for_each(|&place| {
-                    table.set(place, without_letters(before.word(place), &range))
+                    grid.set(place, without_letters(before.word(place), &range))
                 });
             }
             Edit::Edges { lines, vertices, counter, merge } => {
                 let chosen = lines.start + range.start..lines.start + range.end;
-                let removed = remove_edges(&mut table, lines, chosen, *vertices, *merge)?;
-                table.lower(counter.as_slice(), removed)?;
+                let removed = remove_edges(&mut grid, lines, chosen, *vertices, *merge)?;
+                grid.lower(counter.as_slice(), removed)?;
             }
             Edit::Numbers { groups, change } => {
                 let distinct: BTreeSet<i64> =
@@ -107,11 +106,11 @@ impl Edit {
                             value - if value.unsigned_abs() <= 30 { value.signum() } else { 0 }
                         }
                     };
-                    table.set(place, changed);
+                    grid.set(place, changed);
                 }
             }
         }
-        Some(table)
+        Some(grid)
     }
 }
 
@@ -141,17 +140,15 @@ fn root(merged_into: &mut BTreeMap<usize, usize>, mut vertex: usize) -> usize {
 
 /// Returns how many edges went, counting those that a merge made into loops or repeats.
 fn remove_edges(
-    table: &mut Table,
+    grid: &mut Grid,
     edges: &Range<usize>,
     chosen: Range<usize>,
     vertices: Place,
     merge: bool,
 ) -> Option<usize> {
-    let ends =
-        |table: &Table, line: usize| Some([table.count((line, 0))?, table.count((line, 1))?]);
-    let all: Vec<[usize; 2]> =
-        edges.clone().map(|line| ends(table, line)).collect::<Option<_>>()?;
-    let (count, first) = (table.count(vertices)?, usize::from(!all.as_flattened().contains(&0)));
+    let ends = |grid: &Grid, line: usize| Some([grid.count((line, 0))?, grid.count((line, 1))?]);
+    let all: Vec<[usize; 2]> = edges.clone().map(|line| ends(grid, line)).collect::<Option<_>>()?;
+    let (count, first) = (grid.count(vertices)?, usize::from(!all.as_flattened().contains(&0)));
 
     let mut merged_into = BTreeMap::new();
     for line in chosen.clone().filter(|_| merge) {
@@ -177,7 +174,7 @@ fn remove_edges(
     let renamed = |vertex: usize| {
         first + remaining.partition_point(|&other| other < vertex).min(remaining.len() - 1)
     };
-    for (line, words) in table.lines.iter_mut().enumerate().skip(vertices.0 + 1) {
+    for (line, words) in grid.lines.iter_mut().enumerate().skip(vertices.0 + 1) {
         if words.len() == count && count > 3 && !edges.contains(&line) {
             *words = remaining
                 .iter()
@@ -186,19 +183,19 @@ fn remove_edges(
         }
     }
     for (&line, ends) in &kept {
-        (0..2).for_each(|column| table.set((line, column), renamed(ends[column])));
+        (0..2).for_each(|column| grid.set((line, column), renamed(ends[column])));
     }
     // Pairs after the edges are taken for queries about vertices.
-    for line in edges.end..table.lines.len() {
-        if let Some(pair) = ends(table, line).filter(|_| table.lines[line].len() == 2) {
+    for line in edges.end..grid.lines.len() {
+        if let Some(pair) = ends(grid, line).filter(|_| grid.lines[line].len() == 2) {
             (0..2).for_each(|column| {
-                table.set((line, column), renamed(root(&mut merged_into, pair[column])))
+                grid.set((line, column), renamed(root(&mut merged_into, pair[column])))
             });
         }
     }
-    table.set(vertices, remaining.len());
+    grid.set(vertices, remaining.len());
     let mut line = 0..;
-    table.lines.retain(|_| {
+    grid.lines.retain(|_| {
         line.next().is_some_and(|line| !edges.contains(&line) || kept.contains_key(&line))
     });
     Some(edges.len() - kept.len())

@@ -3,26 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::edits::{Change, Edit};
-use super::table::{Place, Table};
+use super::grid::{Grid, Place};
 
 const MOST_COUNTERS: usize = 12;
 
 /// The numbers that may be counters, with their values: those on short lines that stand apart.
-fn counters(table: &Table) -> Vec<(Place, usize)> {
-    let width = |line: usize| table.lines.get(line).map(Vec::len);
+fn counters(grid: &Grid) -> Vec<(Place, usize)> {
+    let width = |line: usize| grid.lines.get(line).map(Vec::len);
     let is_heading = |line: usize| {
         width(line) <= Some(4)
             && (line < 2 || width(line) != width(line - 1) || width(line) != width(line + 1))
     };
-    let places = table.places().filter(|&(line, _)| is_heading(line));
+    let places = grid.places().filter(|&(line, _)| is_heading(line));
     places
-        .filter_map(|place| Some((place, table.count(place).filter(|&count| count > 0)?)))
+        .filter_map(|place| Some((place, grid.count(place).filter(|&count| count > 0)?)))
         .take(MOST_COUNTERS)
         .collect()
 }
 
 /// Each counter before `line` that equals `count` by itself, then all together, or else none.
-fn mends(counters: &[(Place, usize)], line: usize, count: usize) -> Vec<Vec<Place>> {
+fn counter_choices(counters: &[(Place, usize)], line: usize, count: usize) -> Vec<Vec<Place>> {
     let matching = |wanted: usize| {
         counters.iter().filter(move |(place, value)| place.0 < line && *value == wanted)
     };
@@ -30,27 +30,29 @@ fn mends(counters: &[(Place, usize)], line: usize, count: usize) -> Vec<Vec<Plac
     if found.is_empty() {
         found.extend(matching(count + 1).map(|(place, _)| *place));
     }
-    let mut mends: Vec<Vec<Place>> = found.iter().rev().take(3).map(|&place| vec![place]).collect();
-    mends.extend((found.len() != 1).then_some(found));
-    mends
+    let mut choices: Vec<Vec<Place>> =
+        found.iter().rev().take(3).map(|&place| vec![place]).collect();
+    choices.extend((found.len() != 1).then_some(found));
+    choices
 }
 
-pub fn deletions(table: &Table) -> Vec<Edit> {
-    let counters = counters(table);
-    let mut edits = line_deletions(table, &counters);
-    let total = table.lines.len();
+pub fn deletions(grid: &Grid) -> Vec<Edit> {
+    let counters = counters(grid);
+    let mut edits = line_deletions(grid, &counters);
+    let total = grid.lines.len();
 
     let mut by_width: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    (0..total).for_each(|line| by_width.entry(table.lines[line].len()).or_default().push(line));
+    (0..total).for_each(|line| by_width.entry(grid.lines[line].len()).or_default().push(line));
     let mut level_edits = Vec::new();
     for (&width, lines) in by_width.range(2..) {
         let alone = lines.iter().take(MOST_COUNTERS).map(|&line| vec![line]);
         let after_first: Vec<usize> = lines.iter().copied().filter(|&line| line > 0).collect();
         for lines in [after_first].into_iter().filter(|lines| lines.len() > 1).chain(alone) {
-            let leads = lines.iter().all(|&line| table.count((line, 0)) == Some(width - 1));
+            let leads = lines.iter().all(|&line| grid.count((line, 0)) == Some(width - 1));
             let own = leads.then(|| (1..width, lines.iter().map(|&line| (line, 0)).collect()));
-            let earlier =
-                mends(&counters, lines[0], width).into_iter().map(|counters| (0..width, counters));
+            let earlier = counter_choices(&counters, lines[0], width)
+                .into_iter()
+                .map(|counters| (0..width, counters));
             // A short line that nothing counts is a record, such as an edge.
             for (columns, counters) in own
                 .into_iter()
@@ -70,21 +72,21 @@ pub fn deletions(table: &Table) -> Vec<Edit> {
     }
 
     let mut by_length: BTreeMap<usize, Vec<Place>> = BTreeMap::new();
-    for place in table.places() {
-        let length = table.word(place).chars().count();
+    for place in grid.places() {
+        let length = grid.word(place).chars().count();
         let is_counted = || {
-            table.lines[place.0].len() == 1
+            grid.lines[place.0].len() == 1
                 && counters.iter().any(|&(at, value)| at.0 < place.0 && value == length)
         };
-        if length > 1 && (table.number(place).is_none() || is_counted()) {
+        if length > 1 && (grid.number(place).is_none() || is_counted()) {
             by_length.entry(length).or_default().push(place);
         }
     }
     for (&length, words) in by_length.iter().rev() {
         let alone = words.iter().take(MOST_COUNTERS).map(|&word| vec![word]);
         for words in [words.clone()].into_iter().filter(|words| words.len() > 1).chain(alone) {
-            let mends = mends(&counters, words[0].0, length).into_iter();
-            edits.extend(mends.map(|counters| Edit::Letters {
+            let choices = counter_choices(&counters, words[0].0, length).into_iter();
+            edits.extend(choices.map(|counters| Edit::Letters {
                 words: words.clone(),
                 length,
                 counters,
@@ -95,9 +97,9 @@ pub fn deletions(table: &Table) -> Vec<Edit> {
     edits
 }
 
-fn line_deletions(table: &Table, counters: &[(Place, usize)]) -> Vec<Edit> {
-    let total = table.lines.len();
-    let width = |line: usize| table.lines.get(line).map(Vec::len);
+fn line_deletions(grid: &Grid, counters: &[(Place, usize)]) -> Vec<Edit> {
+    let total = grid.lines.len();
+    let width = |line: usize| grid.lines.get(line).map(Vec::len);
     let mut edits = Vec::new();
     for &(counter, count) in counters {
         let (next, counters) = (counter.0 + 1, vec![counter]);
@@ -126,12 +128,12 @@ fn line_deletions(table: &Table, counters: &[(Place, usize)]) -> Vec<Edit> {
                 continue;
             }
             let largest_end = lines.clone().try_fold(0, |largest, line| {
-                Some(table.count((line, 0))?.max(table.count((line, 1))?).max(largest))
+                Some(grid.count((line, 0))?.max(grid.count((line, 1))?).max(largest))
             });
             let vertices = (counter.0, 0);
             let is_tree = length < count;
             let is_graph = width(start) <= Some(4) && (is_tree || counter != vertices);
-            if is_graph && largest_end.is_some_and(|largest| Some(largest) <= table.count(vertices))
+            if is_graph && largest_end.is_some_and(|largest| Some(largest) <= grid.count(vertices))
             {
                 let counter = (counter != vertices).then_some(counter);
                 edits.extend([false, true].map(|merge| Edit::Edges {
@@ -144,7 +146,7 @@ fn line_deletions(table: &Table, counters: &[(Place, usize)]) -> Vec<Edit> {
             let is_row = |words: &Vec<String>| {
                 words.len() == length || (words.len() == 1 && words[0].chars().count() == length)
             };
-            let is_square = length > 1 && table.lines[lines.clone()].iter().all(is_row);
+            let is_square = length > 1 && grid.lines[lines.clone()].iter().all(is_row);
             for square in [true, false].into_iter().filter(|&square| is_square || !square) {
                 edits.push(Edit::Lines {
                     lines: lines.clone(),
@@ -161,12 +163,12 @@ fn line_deletions(table: &Table, counters: &[(Place, usize)]) -> Vec<Edit> {
     edits
 }
 
-pub fn simplifications(table: &Table) -> Vec<Edit> {
+pub fn simplifications(grid: &Grid) -> Vec<Edit> {
     let numbers: Vec<(Place, i64)> =
-        table.places().filter_map(|place| Some((place, table.number(place)?))).collect();
+        grid.places().filter_map(|place| Some((place, grid.number(place)?))).collect();
     let mut by_value: BTreeMap<i64, Vec<Place>> = BTreeMap::new();
     // The first line is left out, since its counters only happen to equal other numbers.
-    for &(place, value) in numbers.iter().filter(|(place, _)| place.0 > 0 || table.lines.len() == 1)
+    for &(place, value) in numbers.iter().filter(|(place, _)| place.0 > 0 || grid.lines.len() == 1)
     {
         by_value.entry(value).or_default().push(place);
     }

@@ -1,9 +1,9 @@
 //! Hunts for an input on which an attempt fails, and then makes it small.
 
 mod edits;
+mod grid;
 mod guesses;
 mod shrink;
-mod table;
 
 use std::collections::HashSet;
 use std::iter::repeat_n;
@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::compile::{BuildError, Program, Source};
 use crate::config::Problem;
 use crate::exec::Blob;
-use crate::judge::{Contestant, Judge, Refusal, Trial, Workshop};
+use crate::judge::{Candidate, Engine, Judge, Refusal, Trial};
 use crate::process::Limits;
 use crate::schedule;
 use crate::schedule::Fairness;
@@ -65,7 +65,7 @@ impl Sizes {
 type Status<'a> = &'a (dyn Fn(&str) + Sync);
 
 pub struct Stress<'a> {
-    workshop: &'a Workshop,
+    engine: &'a Engine,
     fairness: Fairness,
     judge: Judge<'a>,
     generator: Arc<Program>,
@@ -114,7 +114,7 @@ impl Finding {
 impl<'a> Stress<'a> {
     /// Builds every program that it takes.
     pub fn new(
-        workshop: &'a Workshop,
+        engine: &'a Engine,
         problem: &'a Problem,
         source: &Source,
         budget: Duration,
@@ -127,19 +127,19 @@ impl<'a> Stress<'a> {
             !problem.references.is_empty() || !problem.judging.needs_answers(),
             "there is no reference: set `references` in judge.toml, or give --reference FILE"
         );
-        let target = workshop.solution_target(source, problem, &[]);
-        let targets = vec![target.clone(), Workshop::jury_target(generator, problem)];
-        let judge = Judge::with_whole_jury(workshop, problem, targets)?;
-        let attempt = match workshop.builder().build(&target) {
+        let target = engine.solution_target(source, problem, &[]);
+        let targets = vec![target.clone(), Engine::jury_target(generator, problem)];
+        let judge = Judge::with_whole_jury(engine, problem, targets)?;
+        let attempt = match engine.builder().build(&target) {
             Ok(attempt) => attempt,
             Err(BuildError::Rejected(said)) => {
                 bail!(Refusal(format!("{source} does not compile:\n{said}")))
             }
             Err(other) => bail!("{other}"),
         };
-        let generator = workshop.jury_program(generator, problem)?;
-        let fairness = Fairness::new(1, workshop);
-        Ok(Stress { workshop, fairness, judge, generator, attempt, budget, status })
+        let generator = engine.jury_program(generator, problem)?;
+        let fairness = Fairness::new(1, engine);
+        Ok(Stress { engine, fairness, judge, generator, attempt, budget, status })
     }
 
     pub fn warnings(&self) -> &str {
@@ -179,10 +179,10 @@ impl<'a> Stress<'a> {
             }
             Ok(finding.into_failure(recipe, input))
         };
-        let found = schedule::first_found(self.workshop, counted.filter(is_quick), |next| {
+        let found = schedule::first_found(self.engine, counted.filter(is_quick), |next| {
             try_one(next).transpose()
         });
-        self.workshop.pool().cancel().check()?;
+        self.engine.pool().cancel().check()?;
         Ok(Hunt { failure: found.transpose()?, ..hunt.into_inner().unwrap() })
     }
 
@@ -235,7 +235,7 @@ impl<'a> Stress<'a> {
             found.trial.fails_like(&known.trial).then_some(found)
         };
         schedule::first_found(
-            self.workshop,
+            self.engine,
             recipes.take_while(|_| Instant::now() < deadline),
             try_one,
         )
@@ -278,9 +278,9 @@ impl<'a> Stress<'a> {
             problem.limits().cpu,
             || true,
             |grace| {
-                let contestant =
-                    Contestant { program: &self.attempt, limits: problem.limits(), grace };
-                let trial = self.judge.attempt(contestant, input, answer.as_ref());
+                let candidate =
+                    Candidate { program: &self.attempt, limits: problem.limits(), grace };
+                let trial = self.judge.attempt(candidate, input, answer.as_ref());
                 let cpu = trial.as_ref().map(|trial| trial.outcome.usage.cpu).unwrap_or_default();
                 (trial, cpu)
             },

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::time::Instant;
 
 use super::edits::Edit;
+use super::grid::Grid;
 use super::guesses;
-use super::table::Table;
 use super::{Failure, Stress};
 use crate::exec::Blob;
 use crate::schedule;
@@ -20,56 +20,57 @@ impl Stress<'_> {
         let text = Some(&best.input)
             .filter(|input| input.size() <= LARGEST)
             .and_then(|input| input.contents().ok());
-        let Some(table) = text.and_then(|text| Some(Table::parse(str::from_utf8(&text).ok()?)))
+        let Some(grid) = text.and_then(|text| Some(Grid::parse(str::from_utf8(&text).ok()?)))
         else {
             return best;
         };
-        let is_over = || Instant::now() >= deadline || self.workshop.pool().cancel().is_set();
-        shrink(table, is_over, |candidates| {
+        let is_over = || Instant::now() >= deadline || self.engine.pool().cancel().is_set();
+        shrink(grid, is_over, |candidates| {
             (self.status)(&format!("shrinking, now at {}", best.input.size()));
-            let (table, smaller) =
-                schedule::first_found(self.workshop, candidates, |table: Table| {
-                    let smaller = self.still_fails(&table, &best)?;
-                    Some((table, smaller))
-                })?;
+            let (grid, smaller) = schedule::first_found(self.engine, candidates, |grid: Grid| {
+                let smaller = self.still_fails(&grid, &best)?;
+                Some((grid, smaller))
+            })?;
             best = smaller;
-            Some(table)
+            Some(grid)
         });
         best
     }
 
-    fn still_fails(&self, table: &Table, known: &Failure) -> Option<Failure> {
-        let input = Blob::from_bytes(table.to_string().as_bytes()).ok()?;
-        self.judge.objection_to(&input).ok()?.is_none().then_some(())?;
+    fn still_fails(&self, grid: &Grid, known: &Failure) -> Option<Failure> {
+        let input = Blob::from_bytes(grid.to_string().as_bytes()).ok()?;
+        if !matches!(self.judge.objection_to(&input), Ok(None)) {
+            return None;
+        }
         let found = self.try_input(&input, false).ok()?.into_failure(known.recipe, input)?;
         found.trial.fails_like(&known.trial).then_some(found)
     }
 }
 
-type Candidates<'a> = &'a mut (dyn Iterator<Item = Table> + Send);
+type Candidates<'a> = &'a mut (dyn Iterator<Item = Grid> + Send);
 
 /// Takes the largest steps first: every edit on halves, then every edit on quarters, and so on.
 /// `first_failing` picks from the candidates that it is offered, each of which is offered once.
 fn shrink(
-    mut table: Table,
+    mut grid: Grid,
     is_over: impl Fn() -> bool + Sync,
-    mut first_failing: impl FnMut(Candidates) -> Option<Table>,
-) -> Table {
+    mut first_failing: impl FnMut(Candidates) -> Option<Grid>,
+) -> Grid {
     let mut tried = HashSet::new();
     // Returns whether the input became smaller.
-    let mut exhaust = |guess: fn(&Table) -> Vec<Edit>| {
+    let mut exhaust = |guess: fn(&Grid) -> Vec<Edit>| {
         let (mut parts, mut progressed) = (1, false);
         while !is_over() {
-            let (edits, weight) = (guess(&table), table.weight());
+            let (edits, weight) = (guess(&grid), grid.weight());
             let mut candidates = steps(&edits, parts)
                 .into_iter()
                 .take_while(|_| !is_over())
-                .filter_map(|(edit, range)| edit.apply(&table, range))
+                .filter_map(|(edit, range)| edit.apply(&grid, range))
                 .filter(|candidate| {
                     candidate.weight() < weight && tried.insert(candidate.digest())
                 });
             match first_failing(&mut candidates) {
-                Some(smaller) => (table, progressed, parts) = (smaller, true, parts.div_ceil(2)),
+                Some(smaller) => (grid, progressed, parts) = (smaller, true, parts.div_ceil(2)),
                 None if edits.iter().any(|edit| edit.len() > parts) => parts *= 2,
                 None => break,
             }
@@ -78,7 +79,7 @@ fn shrink(
     };
     // Making numbers smaller is slow work, so it waits until nothing can be deleted.
     while exhaust(guesses::deletions) | exhaust(guesses::simplifications) {}
-    table
+    grid
 }
 
 /// Each edit on each of `parts` equal ranges, the last first: what comes late matters least.
@@ -102,14 +103,9 @@ mod tests {
     fn shrunk(text: &str, fails: impl Fn(&[Vec<i64>]) -> bool) -> String {
         let numbers =
             |line: &str| line.split_whitespace().map(|word| word.parse().unwrap()).collect();
-        let fails =
-            |table: &Table| fails(&table.to_string().lines().map(numbers).collect::<Vec<_>>());
-        shrink(
-            Table::parse(text),
-            || false,
-            |mut candidates| Iterator::find(&mut candidates, fails),
-        )
-        .to_string()
+        let fails = |grid: &Grid| fails(&grid.to_string().lines().map(numbers).collect::<Vec<_>>());
+        shrink(Grid::parse(text), || false, |mut candidates| Iterator::find(&mut candidates, fails))
+            .to_string()
     }
 
     fn line(numbers: &[i64]) -> String {
@@ -162,11 +158,11 @@ mod tests {
 
         #[test]
         fn no_text_breaks_the_edits(text in ODD_TEXT) {
-            let table = Table::parse(&text);
+            let grid = Grid::parse(&text);
             let any_third = |mut candidates: Candidates| {
-                Iterator::find(&mut candidates, |table| table.digest() % 3 == 0)
+                Iterator::find(&mut candidates, |grid| grid.digest() % 3 == 0)
             };
-            prop_assert!(shrink(table.clone(), || false, any_third).weight() <= table.weight());
+            prop_assert!(shrink(grid.clone(), || false, any_third).weight() <= grid.weight());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Judges again whenever something that a verdict depends on is saved.
 
-mod lookout;
+mod tracker;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -8,7 +8,7 @@ use std::{io, thread};
 
 use anyhow::{Error, Result};
 
-use self::lookout::{Due, Lookout};
+use self::tracker::{Due, Tracker};
 use super::Request;
 use crate::config::{Config, Diagnostic, Problem};
 use crate::exec::Cancel;
@@ -33,7 +33,7 @@ type Listener<'a> = dyn FnMut(Status) -> io::Result<()> + 'a;
 struct Watch<'a> {
     request: &'a Request,
     fail_fast: bool,
-    lookout: Lookout,
+    tracker: Tracker,
     /// By problem.
     failed_cases: HashMap<String, HashSet<String>>,
 }
@@ -51,8 +51,8 @@ enum Round {
 
 /// Returns when it is interrupted, or on an error that no save can mend.
 pub fn watch(request: &Request, fail_fast: bool, tell: &mut Listener) -> Result<()> {
-    let lookout = Lookout::new(&request.config()?.path())?;
-    let mut watch = Watch { request, fail_fast, lookout, failed_cases: HashMap::new() };
+    let tracker = Tracker::new(&request.config()?.path())?;
+    let mut watch = Watch { request, fail_fast, tracker, failed_cases: HashMap::new() };
     let (mut is_first, mut was_stuck) = (true, false);
     while !system::interrupted() {
         let round = watch.catch_up(tell);
@@ -70,7 +70,7 @@ pub fn watch(request: &Request, fail_fast: bool, tell: &mut Listener) -> Result<
                 if is_usage || is_closed {
                     return round.map(drop);
                 }
-                watch.lookout.follow_obstacles(
+                watch.tracker.follow_obstacles(
                     mistake.and_then(|mistake| mistake.missing_file.as_deref()),
                     request,
                 )?;
@@ -79,9 +79,9 @@ pub fn watch(request: &Request, fail_fast: bool, tell: &mut Listener) -> Result<
         }
         (is_first, was_stuck) = (false, round.is_err());
         if !matches!(round, Ok(Round::Cancelled)) {
-            watch.lookout.wait_for_a_change(|| false);
+            watch.tracker.wait_for_a_change(|| false);
         }
-        watch.lookout.wait_for_quiet();
+        watch.tracker.wait_for_quiet();
     }
     Ok(())
 }
@@ -95,14 +95,14 @@ impl Watch<'_> {
             // A filter need only match in some problem, and not in those that are due.
             self.request.suites(&config)?;
         }
-        self.lookout.follow(
+        self.tracker.follow(
             problems,
             config.languages()?.digest(),
             &self.request.attempt_paths(),
         )?;
         let mut round = Round::NothingDue;
         for due in [Due::Now, Due::Later] {
-            let problems = self.lookout.problems_due(due);
+            let problems = self.tracker.problems_due(due);
             if !problems.is_empty() && matches!(round, Round::NothingDue | Round::Finished) {
                 if round == Round::NothingDue {
                     tell(Status::Starting)?;
@@ -123,40 +123,39 @@ impl Watch<'_> {
         let plan = self.request.plan(config, Purpose::Run, suites, Entry::own_solution);
         let plan = Plan { fail_fast: self.fail_fast, ..plan };
         let cancel = Cancel::new()?;
-        let workshop = self.request.workshop(config, plan.problems(), cancel.clone())?;
+        let engine = self.request.engine(config, plan.problems(), cancel.clone())?;
 
-        names.iter().for_each(|name| self.lookout.start_judging(name));
+        names.iter().for_each(|name| self.tracker.start_judging(name));
         let (mut terminal, is_over) =
             (Terminal::new(Purpose::Run, false, anstream::stdout()), AtomicBool::new(false));
         let (report, was_saved) = thread::scope(|scope| {
             let looking = scope.spawn(|| {
-                let was_saved = self.lookout.wait_for_a_change(|| is_over.load(Relaxed));
+                let was_saved = self.tracker.wait_for_a_change(|| is_over.load(Relaxed));
                 was_saved.then(|| cancel.set()).is_some()
             });
-            let report =
-                schedule::carry_out(&workshop, &plan, &mut |event| terminal.observe(event));
+            let report = schedule::carry_out(&engine, &plan, &mut |event| terminal.observe(event));
             is_over.store(true, Relaxed);
             looking.thread().unpark();
-            (report, looking.join().expect("the lookout does not panic"))
+            (report, looking.join().expect("the tracker does not panic"))
         });
         terminal.finish(&report)?;
 
         let finished = report.runs.len().saturating_sub(usize::from(!report.complete));
         for (entry, run) in plan.entries.iter().zip(&report.runs).take(finished) {
-            let (name, targets) = (&entry.suite.problem.name, entry.targets(&workshop));
-            self.lookout
-                .learn(name, targets.map(|target| (workshop.builder().inputs_of(&target), target)));
+            let (name, targets) = (&entry.suite.problem.name, entry.targets(&engine));
+            self.tracker
+                .learn(name, targets.map(|target| (engine.builder().inputs_of(&target), target)));
             let failed = self.failed_cases.entry(name.clone()).or_default();
             run.cases.iter().for_each(|case| _ = failed.remove(&case.name));
             let failures = run.cases.iter().filter(|case| case.verdict != Verdict::Accepted);
             failed.extend(failures.map(|case| case.name.clone()));
         }
         let left_over = &plan.entries[finished..];
-        left_over.iter().for_each(|entry| self.lookout.put_off(&entry.suite.problem.name));
+        left_over.iter().for_each(|entry| self.tracker.put_off(&entry.suite.problem.name));
         Ok(match left_over {
             _ if was_saved
                 || !report.complete
-                || !self.lookout.problems_due(Due::Now).is_empty() =>
+                || !self.tracker.problems_due(Due::Now).is_empty() =>
             {
                 Round::Cancelled
             }

@@ -36,7 +36,7 @@ pub enum Due {
     Now,
 }
 
-pub struct Lookout {
+pub struct Tracker {
     /// judge.toml.
     settings: Snapshot,
     /// What keeps any problem from being judged.
@@ -123,10 +123,10 @@ impl Followed {
     }
 }
 
-impl Lookout {
-    pub fn new(settings: &Path) -> io::Result<Lookout> {
+impl Tracker {
+    pub fn new(settings: &Path) -> io::Result<Tracker> {
         let (settings, obstacles) = (Snapshot::take(&[absolute(settings)?]), Snapshot::default());
-        Ok(Lookout { settings, obstacles, problems: IndexMap::new(), next_walk: Instant::now() })
+        Ok(Tracker { settings, obstacles, problems: IndexMap::new(), next_walk: Instant::now() })
     }
 
     /// Follows these problems and no others. One whose settings have changed is due.

@@ -8,14 +8,14 @@ use xxhash_rust::xxh3::xxh3_64;
 pub type Place = (usize, usize);
 
 #[derive(Clone)]
-pub struct Table {
+pub struct Grid {
     pub lines: Vec<Vec<String>>,
 }
 
-impl Table {
-    pub fn parse(text: &str) -> Table {
+impl Grid {
+    pub fn parse(text: &str) -> Grid {
         let words = |line: &str| line.split_whitespace().map(String::from).collect();
-        Table { lines: text.lines().map(words).collect() }
+        Grid { lines: text.lines().map(words).collect() }
     }
 
     pub fn places(&self) -> impl Iterator<Item = Place> {
@@ -62,7 +62,7 @@ impl Table {
     }
 }
 
-impl fmt::Display for Table {
+impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.lines.iter().try_for_each(|words| writeln!(f, "{}", words.join(" ")))
     }

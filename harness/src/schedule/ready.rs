@@ -7,42 +7,42 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Entry, Plan};
 use crate::catalog::CaseData;
-use crate::check::Juror;
+use crate::check::JuryMember;
 use crate::compile::{BuildError, Program};
 use crate::config::JuryProgram;
-use crate::judge::{Contestant, Judge, Workshop};
+use crate::judge::{Candidate, Engine, Judge};
 use crate::process::Usage;
 use crate::results::{CaseResult, Event, Evidence, Observer, Role, Run};
 
 use crate::verdict::{Ruling, Verdict};
 
-pub struct Runner<'a> {
+pub struct ReadyEntry<'a> {
     pub entry: &'a Entry,
     judge: Judge<'a>,
     program: Arc<Program>,
 }
 
-/// Builds everything. Each entry gets its blank result and a runner, or a result that says why not.
+/// Builds everything. Each entry gets its blank result and its program, or a result that says why not.
 pub fn prepare<'a>(
-    workshop: &'a Workshop,
+    engine: &'a Engine,
     plan: &'a Plan,
     observer: &mut Observer,
-) -> (Vec<Run>, Vec<Option<Runner<'a>>>) {
+) -> (Vec<Run>, Vec<Option<ReadyEntry<'a>>>) {
     let observer = Mutex::new(observer);
-    workshop.build_ahead(&plan.targets(workshop), |target| {
+    engine.build_ahead(&plan.targets(engine), |target| {
         _ = observer.lock().unwrap()(Event::Building(&target.source.to_string()));
     });
     let prepare = |entry: &'a Entry| {
         let mut run = entry.blank_run();
-        let runner = Runner::new(workshop, entry).map_err(|Ruling { verdict, message }| {
+        let ready = ReadyEntry::new(engine, entry).map_err(|Ruling { verdict, message }| {
             // A build that was cancelled says nothing of the program.
-            if !workshop.pool().cancel().is_set() {
+            if !engine.pool().cancel().is_set() {
                 (run.verdict, run.message) = (verdict, Some(message));
             }
         });
-        let warnings = runner.iter().map(|runner| runner.program.warnings.clone());
+        let warnings = ready.iter().map(|ready| ready.program.warnings.clone());
         run.warnings = warnings.into_iter().find(|warnings| !warnings.is_empty());
-        (run, runner.ok())
+        (run, ready.ok())
     };
     plan.entries.iter().map(prepare).unzip()
 }
@@ -51,9 +51,9 @@ fn failure(error: anyhow::Error) -> Ruling {
     Ruling::new(Verdict::Fail, format!("{error:#}"))
 }
 
-impl<'a> Runner<'a> {
-    fn new(workshop: &'a Workshop, entry: &'a Entry) -> Result<Runner<'a>, Ruling> {
-        let program = workshop.builder().build(&entry.target(workshop)).map_err(|error| {
+impl<'a> ReadyEntry<'a> {
+    fn new(engine: &'a Engine, entry: &'a Entry) -> Result<ReadyEntry<'a>, Ruling> {
+        let program = engine.builder().build(&entry.target(engine)).map_err(|error| {
             let is_own_fault =
                 matches!(error, BuildError::Rejected(_)) && entry.role == Role::Solution;
             Ruling::new(
@@ -61,9 +61,9 @@ impl<'a> Runner<'a> {
                 error.to_string(),
             )
         })?;
-        Ok(Runner {
+        Ok(ReadyEntry {
             entry,
-            judge: Judge::new(workshop, &entry.suite.problem).map_err(failure)?,
+            judge: Judge::new(engine, &entry.suite.problem).map_err(failure)?,
             program,
         })
     }
@@ -109,7 +109,7 @@ impl<'a> Runner<'a> {
                 .iter()
                 .find(is_this)
                 .context("no such validator")?;
-            let validator = Juror { program: self.program.clone(), terms };
+            let validator = JuryMember { program: self.program.clone(), terms };
             let (ruling, usage) = self.judge.jury().validate(&validator, &input)?;
             let input = ruling.verdict.is_failure().then(|| input.head()).transpose()?;
             return Ok(result(
@@ -120,10 +120,10 @@ impl<'a> Runner<'a> {
         }
 
         let answer = if answer.is_some() { answer } else { self.judge.reference_answer(&input)? };
-        let contestant = Contestant { program: &self.program, limits: self.entry.limits(), grace };
+        let candidate = Candidate { program: &self.program, limits: self.entry.limits(), grace };
         let trial = match self.entry.role {
-            Role::Reference => self.judge.cross_check(contestant, &input, answer.as_ref())?,
-            _ => self.judge.attempt(contestant, &input, answer.as_ref())?,
+            Role::Reference => self.judge.cross_check(candidate, &input, answer.as_ref())?,
+            _ => self.judge.attempt(candidate, &input, answer.as_ref())?,
         };
         let needs_showing = trial.ruling.verdict != Verdict::Accepted;
         let evidence =

@@ -10,14 +10,14 @@ use crate::exec::Blob;
 use crate::files;
 
 /// A problem's cases as they are on disk, to add more to.
-pub struct Shelf<'a> {
+pub struct CaseStore<'a> {
     problem: &'a Problem,
     cases: Vec<Case>,
 }
 
-impl<'a> Shelf<'a> {
-    pub fn of(problem: &'a Problem) -> Result<Shelf<'a>> {
-        Ok(Shelf { problem, cases: Listing::of(problem)?.cases })
+impl<'a> CaseStore<'a> {
+    pub fn of(problem: &'a Problem) -> Result<CaseStore<'a>> {
+        Ok(CaseStore { problem, cases: Listing::of(problem)?.cases })
     }
 
     /// The case that has this input already.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Contestant, Judge, Trial};
+use super::{Candidate, Judge, Trial};
 use crate::catalog;
 use crate::config::Protocol;
 use crate::exec::{Blob, Finished, Invocation};
@@ -49,7 +49,7 @@ impl Judge<'_> {
             .generator
             .as_ref()
             .context("there is no generator: set `generator` in judge.toml")?;
-        let generator = self.workshop.jury_program(path, problem)?;
+        let generator = self.engine.jury_program(path, problem)?;
         let mut call = Invocation::new(&generator.command, limits);
         call.arguments = vec![seed.to_string(), size.to_string()];
         let (Finished { outcome, .. }, printed) =
@@ -65,7 +65,7 @@ impl Judge<'_> {
     /// Why a validator refuses `input`, if one does.
     pub fn objection_to(&self, input: &Blob) -> Result<Option<String>> {
         for terms in &self.problem().validators {
-            let validator = self.workshop.juror(terms, self.problem())?;
+            let validator = self.engine.jury_member(terms, self.problem())?;
             let (Ruling { verdict, message }, _) = self.jury.validate(&validator, input)?;
             match verdict {
                 Verdict::Accepted => {}
@@ -100,8 +100,8 @@ impl Judge<'_> {
         let first =
             self.problem().references.first().filter(|_| self.problem().judging.needs_answers());
         let Some(path) = first else { return Ok(None) };
-        let program = &self.workshop.jury_program(path, self.problem())?;
-        self.run(Contestant::new(program, limits), input, None).map(Some)
+        let program = &self.engine.jury_program(path, self.problem())?;
+        self.run(Candidate::new(program, limits), input, None).map(Some)
     }
 
     /// The output in a trial of the first reference, unless that failed.
@@ -125,9 +125,9 @@ impl Judge<'_> {
         answer: &Blob,
     ) -> Result<Option<Ruling>> {
         for path in references {
-            let program = &self.workshop.jury_program(path, self.problem())?;
+            let program = &self.engine.jury_program(path, self.problem())?;
             let Ruling { verdict, message } =
-                self.cross_check(Contestant::new(program, limits), input, Some(answer))?.ruling;
+                self.cross_check(Candidate::new(program, limits), input, Some(answer))?.ruling;
             if verdict.is_failure() {
                 let message = format!("the reference {} gets {verdict}: {message}", path.display());
                 return Ok(Some(Ruling { verdict, message }));
@@ -139,7 +139,7 @@ impl Judge<'_> {
     /// Like [`Judge::attempt`], but the answer must be as good as the output, too.
     pub fn cross_check(
         &self,
-        reference: Contestant,
+        reference: Candidate,
         input: &Blob,
         answer: Option<&Blob>,
     ) -> Result<Trial> {

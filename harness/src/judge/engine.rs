@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::check::Juror;
+use crate::check::JuryMember;
 use crate::compile::{BuildError, Builder, Profile, Program, Source, Target};
 use crate::config::{Config, Job, JuryProgram, Problem};
 use crate::exec::{Cancel, Pool};
@@ -25,20 +25,20 @@ pub struct Options {
     pub unconfined: bool,
 }
 
-pub struct Workshop {
+pub struct Engine {
     pool: Arc<Pool>,
     builder: Builder,
     threads: ThreadPool,
     profile: Profile,
 }
 
-impl Workshop {
+impl Engine {
     pub fn new<'a>(
         config: &Config,
         problems: impl Iterator<Item = &'a Problem> + Clone,
         options: Options,
         cancel: Arc<Cancel>,
-    ) -> Result<Workshop> {
+    ) -> Result<Engine> {
         let largest =
             problems.clone().map(|problem| problem.settings.memory_limit).max().unwrap_or_default();
         let jobs = options.jobs.unwrap_or_else(|| jobs_that_fit(largest));
@@ -49,7 +49,7 @@ impl Workshop {
         pool.warm_up(jobs.get().min(2));
         let builder = Builder::new(config.languages()?, pool.clone(), case_folders)?;
         let threads = ThreadPoolBuilder::new().num_threads(jobs.get()).build()?;
-        Ok(Workshop { pool, builder, threads, profile: options.profile })
+        Ok(Engine { pool, builder, threads, profile: options.profile })
     }
 
     pub fn pool(&self) -> &Pool {
@@ -95,7 +95,7 @@ impl Workshop {
 
     /// A jury program that does not build is an error, and never a verdict.
     pub fn jury_program(&self, path: &Path, problem: &Problem) -> Result<Arc<Program>> {
-        self.builder.build(&Workshop::jury_target(path, problem)).map_err(|error| match error {
+        self.builder.build(&Engine::jury_target(path, problem)).map_err(|error| match error {
             BuildError::Rejected(said) => {
                 anyhow!("the jury's {} does not compile:\n{said}", path.display())
             }
@@ -103,8 +103,12 @@ impl Workshop {
         })
     }
 
-    pub fn juror<'a>(&self, terms: &'a JuryProgram, problem: &Problem) -> Result<Juror<'a>> {
-        Ok(Juror { program: self.jury_program(&terms.path, problem)?, terms })
+    pub fn jury_member<'a>(
+        &self,
+        terms: &'a JuryProgram,
+        problem: &Problem,
+    ) -> Result<JuryMember<'a>> {
+        Ok(JuryMember { program: self.jury_program(&terms.path, problem)?, terms })
     }
 
     /// Builds these side by side, so that asking for one later returns at once.

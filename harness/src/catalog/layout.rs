@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::CaseName;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     Input,
@@ -74,8 +76,8 @@ fn marked_name(stem: &str) -> Option<(&str, FileKind)> {
 }
 
 /// The case name and kind of a file, given its path below the cases folder.
-pub fn classify(relative: &Path) -> Option<(String, FileKind)> {
-    let path = relative.to_string_lossy();
+pub fn classify(relative: &Path) -> Option<(CaseName, FileKind)> {
+    let path = CaseName::new(relative);
     let mut groups: Vec<&str> = path.split('/').collect();
     let file = groups.pop()?;
     let by_folder = groups.iter().rposition(|group| kind_of(group).is_some());
@@ -102,7 +104,7 @@ pub fn classify(relative: &Path) -> Option<(String, FileKind)> {
         (None, None) => return None,
     };
     groups.push(name);
-    Some((groups.join("/"), kind))
+    Some((CaseName::new(groups.join("/")), kind))
 }
 
 /// Whether a file at this path, below a cases folder, is an input or an answer by its name.
@@ -117,7 +119,8 @@ pub fn is_case_file(relative: &Path) -> bool {
 pub fn can_name_a_case(name: &str) -> bool {
     let input = format!("{name}.in");
     is_case_file(Path::new(&input))
-        && classify(Path::new(&input)) == Some((name.into(), FileKind::Input))
+        && classify(Path::new(&input))
+            .is_some_and(|(found, kind)| *found == *name && kind == FileKind::Input)
 }
 
 #[cfg(test)]
@@ -139,8 +142,8 @@ mod tests {
             ("input_7.txt", "output_7.txt", "7"),
             ("inner.in", "inner.out", "inner"),
         ] {
-            assert_eq!(classify(Path::new(input)), Some((name.into(), FileKind::Input)));
-            assert_eq!(classify(Path::new(answer)), Some((name.into(), FileKind::Answer)));
+            assert_eq!(classify(Path::new(input)), Some((CaseName::new(name), FileKind::Input)));
+            assert_eq!(classify(Path::new(answer)), Some((CaseName::new(name), FileKind::Answer)));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Finds a problem's cases on disk.
 
 mod layout;
+mod name;
 mod selection;
 mod store;
 
@@ -15,8 +16,10 @@ use walkdir::{FileType, WalkDir};
 
 use self::layout::FileKind;
 pub use self::layout::{can_name_a_case, is_case_file, is_litter};
+pub use self::name::CaseName;
 pub use self::selection::{
-    CaseFilter, note_on_loose_cases, owner_of_attempts, problem_of_attempts, select_problems,
+    CaseFilter, note_on_loose_cases, owner_of_attempts, problem_of_attempts, select_cases,
+    select_problems,
 };
 pub use self::store::CaseStore;
 use crate::config::{Judging, Order, Problem};
@@ -28,8 +31,7 @@ const DEEPEST: usize = 32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
-    /// Its groups and its own name, such as `secret/group1/03`.
-    pub name: String,
+    pub name: CaseName,
     pub input: PathBuf,
     pub answer: Option<PathBuf>,
 }
@@ -76,7 +78,7 @@ pub struct Listing {
 impl Listing {
     /// The cases under `folder`, in any layout. A folder that does not exist has none.
     pub fn read(folder: &Path, order: Order) -> Result<Listing> {
-        let mut found: HashMap<String, [Option<PathBuf>; 2]> = HashMap::new();
+        let mut found: HashMap<CaseName, [Option<PathBuf>; 2]> = HashMap::new();
         let (mut bare, mut programs, mut strays) = (Vec::new(), Vec::new(), Vec::new());
         for (path, file_type) in files_under(folder)? {
             match layout::classify(path.strip_prefix(folder)?).filter(|_| file_type.is_file()) {
@@ -129,12 +131,12 @@ pub fn note_on_strays(strays: &[PathBuf]) -> Option<String> {
 }
 
 /// Where to write the answer to a case. A compiled `a.out` may have taken the usual place.
-pub fn answer_path(problem: &Problem, case: &str) -> PathBuf {
-    let path = |extension| problem.cases.join(format!("{case}.{extension}"));
+pub fn answer_path(problem: &Problem, case: &CaseName) -> PathBuf {
+    let path = |extension| problem.cases.join(case.file(extension));
     path(if layout::is_compiler_output(&path("out")) { "ans" } else { "out" })
 }
 
-fn pair_up(found: HashMap<String, [Option<PathBuf>; 2]>, order: Order) -> Result<Vec<Case>> {
+fn pair_up(found: HashMap<CaseName, [Option<PathBuf>; 2]>, order: Order) -> Result<Vec<Case>> {
     let (mut cases, mut orphans) = (Vec::with_capacity(found.len()), Vec::new());
     for (name, [input, answer]) in found {
         match input {
@@ -144,7 +146,7 @@ fn pair_up(found: HashMap<String, [Option<PathBuf>; 2]>, order: Order) -> Result
     }
     cases.sort_unstable_by(|a, b| match order {
         Order::Natural => {
-            alphanumeric_sort::compare_str(&a.name, &b.name).then(a.name.cmp(&b.name))
+            alphanumeric_sort::compare_str(&*a.name, &*b.name).then(a.name.cmp(&b.name))
         }
         Order::Lexicographic => a.name.split('/').cmp(b.name.split('/')),
     });

@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{is_case_file, is_litter};
+use super::name::Group;
+use super::{Case, is_case_file, is_litter};
 use crate::config::{Config, Job, Overrides, Problem};
 use crate::text;
 
@@ -102,11 +103,13 @@ impl FromStr for CaseFilter {
     }
 }
 
-impl CaseFilter {
-    pub fn matches(&self, name: &str) -> bool {
-        let groups = name.match_indices('/').map(|(end, _)| &name[..end]);
-        groups.chain([name]).any(|name| {
-            name == self.text || self.pattern.as_ref().is_some_and(|pattern| pattern.matches(name))
-        })
-    }
+/// The indices of the cases that any of `filters` matches, in order.
+pub fn select_cases(cases: &[Case], filters: &[CaseFilter]) -> Vec<usize> {
+    let matches = |filter: &CaseFilter, name: &str| {
+        name == filter.text || filter.pattern.as_ref().is_some_and(|pattern| pattern.matches(name))
+    };
+    let all = Group::of(cases.iter().map(|case| &case.name));
+    let mut chosen = all.select(&|name| filters.iter().any(|filter| matches(filter, name)));
+    chosen.sort_unstable();
+    chosen
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Case, Listing, answer_path, can_name_a_case, prepared};
+use super::{Case, CaseName, Listing, answer_path, can_name_a_case, prepared};
 use crate::config::{self, Problem};
 use crate::exec::Blob;
 use crate::files;
@@ -44,7 +44,7 @@ impl<'a> CaseStore<'a> {
             can_name_a_case(name),
             "a case called {name:?} would not be found again: choose another name"
         );
-        if let Some(case) = self.cases.iter().find(|case| case.name == name) {
+        if let Some(case) = self.cases.iter().find(|case| *case.name == *name) {
             bail!("{} exists already: choose another name", case.input.display());
         }
         Ok(())
@@ -53,18 +53,15 @@ impl<'a> CaseStore<'a> {
     /// Writes both files or neither, and returns the path of the input.
     pub fn put(&mut self, name: &str, input: &Blob, answer: Option<&Blob>) -> Result<PathBuf> {
         self.check_free(name)?;
+        let name = CaseName::new(name);
         let (path, answer_path) =
-            (self.problem.cases.join(format!("{name}.in")), answer_path(self.problem, name));
+            (self.problem.cases.join(name.file("in")), answer_path(self.problem, &name));
         files::create(&path, &input.contents()?)?;
         if let Some(answer) = answer {
             files::create(&answer_path, &answer.contents()?)
                 .inspect_err(|_| _ = std::fs::remove_file(&path))?;
         }
-        self.cases.push(Case {
-            name: name.into(),
-            input: path.clone(),
-            answer: answer.map(|_| answer_path),
-        });
+        self.cases.push(Case { name, input: path.clone(), answer: answer.map(|_| answer_path) });
         Ok(path)
     }
 }

@@ -130,7 +130,6 @@ impl Jury<'_> {
         Ok(Interaction { dialogue, ruling, summary: summary.finished()? })
     }
 
-    /// An invalid input is a wrong answer, with the validator's reason.
     pub fn validate(&self, validator: &JuryMember, input: &Blob) -> Result<(Ruling, Usage)> {
         let mut call = Invocation::new(&validator.program.command, self.problem.jury_limits());
         call.arguments.clone_from(&validator.terms.arguments);

@@ -55,7 +55,10 @@ impl Protocol {
         };
         let rejection = || {
             let reason = if said.is_empty() { format!("rejected by {who}") } else { said.clone() };
-            Ruling::new(Verdict::WrongAnswer, reason)
+            Ruling::new(
+                if task == Task::Validate { Verdict::Invalid } else { Verdict::WrongAnswer },
+                reason,
+            )
         };
         let failure = |cause: &str| Ruling::new(Verdict::Fail, format!("{who} failed: {cause}"));
         let fault = verdict::fault(outcome, limits).filter(|_| outcome.stop.is_some());
@@ -89,5 +92,71 @@ impl Protocol {
             }
             _ => failure(&crash::explain(outcome).unwrap_or(said)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Task::*;
+    use super::*;
+    use crate::config::Protocol::*;
+    use crate::process::Stop;
+    use crate::process::examples::{LIMITS, crashed, exited, stopped};
+
+    const TRACEBACK: &str = "Traceback (most recent call last):\n";
+
+    #[test]
+    fn each_ending_means_what_its_protocol_says() {
+        for (protocol, task, outcome, verdict, words) in [
+            (Testlib, Check, exited(0, "ok 3 numbers\n"), "AC", "ok 3 numbers"),
+            (Testlib, Check, exited(1, "differs"), "WA", "differs"),
+            (Testlib, Check, exited(8, ""), "WA", "rejected by the checker"),
+            (Testlib, Check, exited(3, "bad answer"), "FAIL", BLAMES_THE_JURY),
+            (Testlib, Check, exited(7, "points 5"), "FAIL", "partial scores"),
+            (Testlib, Check, exited(1, "partially correct (1)"), "FAIL", "partial scores"),
+            (Testlib, Check, exited(42, ""), "FAIL", "see --protocol"),
+            (
+                Testlib,
+                Check,
+                exited(1, &format!("{TRACEBACK}ValueError: x")),
+                "FAIL",
+                "ValueError: x",
+            ),
+            (Testlib, Check, crashed(Crash::Abort), "FAIL", "killed by NAME"),
+            (Testlib, Interact, exited(1, "> 5\n< 7\nout of range"), "WA", "out of range"),
+            (Testlib, Interact, stopped(Stop::Idle), "FAIL", "the interactor failed: idle"),
+            (
+                Testlib,
+                Validate,
+                exited(1, &format!("{TRACEBACK}AssertionError: n")),
+                "invalid",
+                "AssertionError: n",
+            ),
+            (
+                Testlib,
+                Validate,
+                exited(1, &format!("{TRACEBACK}NameError: m")),
+                "FAIL",
+                "NameError: m",
+            ),
+            (Testlib, Validate, crashed(Crash::Abort), "invalid", "rejected by the validator"),
+            (Testlib, Validate, crashed(Crash::BadAccess), "FAIL", "the validator failed"),
+            (Kattis, Check, exited(42, ""), "AC", ""),
+            (Kattis, Check, exited(43, "too long"), "WA", "too long"),
+            (Kattis, Check, exited(0, ""), "FAIL", "exit code 0 means nothing"),
+            (Kattis, Check, exited(1, ""), "FAIL", "exit code 1"),
+            (Kattis, Validate, exited(1, "n"), "invalid", "n"),
+        ] {
+            let ruling = protocol.read(task, &outcome, "", &LIMITS);
+            assert!(
+                ruling.verdict.to_string() == verdict && ruling.message.contains(words),
+                "{outcome:?}: {ruling:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_message_in_a_file_counts_before_stderr() {
+        assert_eq!(Kattis.read(Check, &exited(43, "log"), "reason\n", &LIMITS).message, "reason");
     }
 }

@@ -91,8 +91,10 @@ pub struct Program {
 pub enum BuildError {
     /// The compiler's own message.
     Rejected(String),
-    /// The language is unknown, or its toolchain is not installed.
-    Unsupported { reason: String, cure: String },
+    /// The program is of a kind that cannot be built here. The fault follows its name in a sentence.
+    Unsupported { program: PathBuf, fault: &'static str, cure: &'static str },
+    /// A tool is missing, or does not work.
+    NoTool { fault: String, cure: String },
     /// Something that is not the program's fault.
     Failed(String),
 }
@@ -101,7 +103,10 @@ impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Rejected(message) | Self::Failed(message) => f.write_str(message),
-            Self::Unsupported { reason, cure } => write!(f, "{reason}: {cure}"),
+            Self::Unsupported { program, fault, cure } => {
+                write!(f, "{} {fault}: {cure}", program.display())
+            }
+            Self::NoTool { fault, cure } => write!(f, "{fault}: {cure}"),
         }
     }
 }

@@ -36,11 +36,14 @@ impl Builder {
         let name = written.display();
         let real = written.canonicalize().with_context(|| format!("cannot open {name}"))?;
 
-        let unknown = || BuildError::Unsupported {
-            reason: format!("{name} is in no known language"),
-            cure: "add one under [languages] in judge.toml, or use --command".into(),
+        let unsupported =
+            |fault, cure| BuildError::Unsupported { program: written.into(), fault, cure };
+        let unknown = || {
+            unsupported(
+                "is in no known language",
+                "add one under [languages] in judge.toml, or use --command",
+            )
         };
-
         let chosen = table
             .language
             .as_deref()
@@ -50,10 +53,10 @@ impl Builder {
         let (origin, folder, main, members);
         if real.is_dir() {
             if real.join("build").is_file() || real.join("run").is_file() {
-                return Err(BuildError::Unsupported {
-                    reason: format!("{name} needs its own build or run script"),
-                    cure: "build it yourself, and use --command".into(),
-                });
+                return Err(unsupported(
+                    "needs its own build or run script",
+                    "build it yourself, and use --command",
+                ));
             }
             (members, origin, folder) = (self.members(&real)?, real.clone(), real);
             let is_code = |file: &&PathBuf| self.languages.of_file(file, "").is_some();
@@ -63,9 +66,11 @@ impl Builder {
                 Some(entry) => named_entry(&code, &folder, entry),
                 None => entry_point(&code),
             }
-            .ok_or_else(|| BuildError::Unsupported {
-                reason: format!("it is not clear which file of {name} to start"),
-                cure: "call it main, or name it as `entry` under [programs] in judge.toml".into(),
+            .ok_or_else(|| {
+                unsupported(
+                    "has no clear file to start at",
+                    "call it main, or name it as `entry` under [programs] in judge.toml",
+                )
             })?
             .clone();
         } else {

@@ -155,8 +155,8 @@ impl Toolchain {
             words[0] = utf8(&self.on_path(&words[0])?)?;
             let answer = builder.run_tool(Command { words, ..Command::default() }, folder)?;
             if !answer.succeeded {
-                return Err(BuildError::Unsupported {
-                    reason: format!("{} does not work here", shim.display()),
+                return Err(BuildError::NoTool {
+                    fault: format!("{} does not work here", shim.display()),
                     cure: answer.said.lines().next().unwrap_or_default().into(),
                 });
             }
@@ -184,12 +184,12 @@ impl Toolchain {
 
     fn on_path(&self, name: &str) -> Result<PathBuf> {
         let found = which::which(name).map_err(|_| match name.contains('/') {
-            true => BuildError::Unsupported {
-                reason: format!("{name} does not exist or is not executable"),
+            true => BuildError::NoTool {
+                fault: format!("{name} does not exist or is not executable"),
                 cure: "check the path, and its permissions".into(),
             },
-            false => BuildError::Unsupported {
-                reason: format!("{name} is not installed, or not on the PATH"),
+            false => BuildError::NoTool {
+                fault: format!("{name} is not installed, or not on the PATH"),
                 cure: format!("install it, or name another under [languages.{}]", self.language),
             },
         })?;
@@ -272,8 +272,8 @@ fn check_script(path: &Path) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    Err(BuildError::Unsupported {
-        reason: format!("the #! line of {} {fault}", path.display()),
+    Err(BuildError::NoTool {
+        fault: format!("the #! line of {} {fault}", path.display()),
         cure: cure.into(),
     })
 }

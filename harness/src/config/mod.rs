@@ -5,6 +5,8 @@ pub mod edit;
 mod language;
 mod problem;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::path::{Path, PathBuf};

@@ -60,6 +60,10 @@ impl Engine {
         &self.builder
     }
 
+    pub fn jobs(&self) -> usize {
+        self.threads.current_num_threads()
+    }
+
     /// One for each job.
     pub fn threads(&self) -> &ThreadPool {
         &self.threads

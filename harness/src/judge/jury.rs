@@ -69,7 +69,7 @@ impl Judge<'_> {
             let (Ruling { verdict, message }, _) = self.jury.validate(&validator, input)?;
             match verdict {
                 Verdict::Accepted => {}
-                Verdict::WrongAnswer => return Ok(Some(message)),
+                Verdict::Invalid => return Ok(Some(message)),
                 _ => bail!("{}: {message}", terms.path.display()),
             }
         }

@@ -8,7 +8,7 @@ use roxmltree::{Document, Node};
 
 use super::package::MOST_FILES;
 use super::{Package, Translation, has_extension, unsupported};
-use crate::catalog::Case;
+use crate::catalog::{Case, CaseName};
 use crate::config::edit::Addition;
 use crate::config::{Paths, ProgramTable, Written};
 use crate::units::ByteSize;
@@ -190,7 +190,7 @@ fn cases(package: &Package, tests: Node) -> Result<Vec<Case>> {
             input.display()
         );
         Ok(Case {
-            name: format!("{number:02}"),
+            name: CaseName::new(format!("{number:02}")),
             input,
             answer: Some(answer).filter(|answer| package.has(answer)),
         })

@@ -85,7 +85,7 @@ fn problem(number: usize, runs: &[Run], purpose: Purpose) -> Markup {
 }
 
 fn badge(run: &Run, verdict: Verdict) -> Markup {
-    html! { span class={ "badge " (verdict) } { (phrases::verdict(run, verdict)) } }
+    html! { span class={ "badge " (verdict.code()) } { (phrases::verdict(run, verdict)) } }
 }
 
 fn anchor(problem: usize, series: usize, case: &CaseResult) -> String {
@@ -99,7 +99,7 @@ fn grid_row(problem: usize, series: usize, run: &Run, columns: &Columns) -> Mark
     html! {
         div .run .amiss[run.standing() != Standing::AsExpected] {
             div .who {
-                (badge(run, run.verdict))
+                (badge(run, run.verdict()))
                 div {
                     code { (phrases::program(run)) }
                     @if run.role != Role::Validator { (plot::key(series)) }
@@ -116,7 +116,7 @@ fn grid_row(problem: usize, series: usize, run: &Run, columns: &Columns) -> Mark
                     @if let Some(case) = case {
                         @let link = format!("#{}", anchor(problem, series, case));
                         @let link = case.evidence.as_ref().map(|_| link);
-                        a class=(case.verdict) href=[link] title=(plot::describe(case)) {
+                        a class=(case.verdict.code()) href=[link] title=(plot::describe(case)) {
                             (letter(case.verdict))
                         }
                     } @else {
@@ -133,7 +133,7 @@ fn letter(verdict: Verdict) -> char {
     match verdict {
         Verdict::Accepted => '✓',
         Verdict::Unchecked => '?',
-        other => other.to_string().remove(0),
+        other => other.code().remove(0),
     }
 }
 
@@ -166,15 +166,15 @@ fn failures(problem: usize, series: usize, run: &Run) -> Markup {
     let shown = &failed[..failed.len().min(MOST_EVIDENCE)];
     let is_amiss = run.standing() != Standing::AsExpected;
     html! {
-        @if let Some(warnings) = &run.warnings {
+        @if !run.warnings.is_empty() {
             details .failures {
                 summary { code { (phrases::program(run)) } ": the compiler's warnings" }
-                pre { (printable_lines(warnings)) }
+                pre { (printable_lines(&run.warnings)) }
             }
         }
-        @if let Some(message) = &run.message {
+        @if let Some(message) = run.why_it_never_ran() {
             details .failures open[is_amiss] {
-                summary { (badge(run, run.verdict)) code { (phrases::program(run)) } }
+                summary { (badge(run, run.verdict())) code { (phrases::program(run)) } }
                 pre { (printable_lines(message)) }
             }
         } @else if !failed.is_empty() {

@@ -31,8 +31,8 @@ struct Trouble {
 impl Trouble {
     fn new(verdict: Verdict, message: &str, details: String) -> Trouble {
         let element = if verdict == Verdict::Fail { ERROR } else { FAILURE };
-        let message = text::printable(&format!("{verdict}: {message}"));
-        Trouble { element, kind: verdict.to_string(), message, details }
+        let message = text::printable(&format!("{}: {message}", verdict.code()));
+        Trouble { element, kind: verdict.code(), message, details }
     }
 }
 
@@ -61,8 +61,8 @@ fn tests_of(run: &Run) -> Vec<Test> {
     let mut tests: Vec<Test> = run.cases.iter().map(|case| test_of_case(run, case)).collect();
     // Such as a compile error, or a wrong solution that passed.
     if run.standing() != Standing::AsExpected && !run.cases.iter().any(|case| run.is_amiss(case)) {
-        let details = text::printable_lines(run.message.as_deref().unwrap_or_default());
-        let trouble = Some(Trouble::new(run.verdict, &phrases::tally(run), details));
+        let details = text::printable_lines(run.why_it_never_ran().unwrap_or_default());
+        let trouble = Some(Trouble::new(run.verdict(), &phrases::tally(run), details));
         tests.push(Test { name: "(whole program)".into(), time: Duration::ZERO, trouble });
     }
     tests

@@ -22,10 +22,10 @@ pub fn program(run: &Run) -> String {
 }
 
 pub fn verdict(run: &Run, verdict: Verdict) -> String {
-    match (run.role, verdict) {
-        (Role::Validator, Verdict::Accepted) => "valid".into(),
-        (Role::Validator, Verdict::WrongAnswer) => "invalid".into(),
-        _ => verdict.to_string(),
+    if (run.role, verdict) == (Role::Validator, Verdict::Accepted) {
+        "valid".into()
+    } else {
+        verdict.to_string()
     }
 }
 
@@ -34,8 +34,8 @@ pub fn tally(run: &Run) -> String {
     let mut counts = BTreeMap::new();
     run.verdicts().for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
     let mut tally = match run.cases.len() {
-        _ if run.verdict == Verdict::CompileError => "does not compile".into(),
-        _ if run.message.is_some() => "could not be judged".into(),
+        _ if run.verdict() == Verdict::CompileError => "does not compile".into(),
+        _ if run.why_it_never_ran().is_some() => "could not be judged".into(),
         judged if judged == run.total_cases => count(judged, "case"),
         judged => format!("{judged} of {}", count(run.total_cases, "case")),
     };
@@ -56,7 +56,7 @@ pub fn tally(run: &Run) -> String {
                 None => format!("{tally}, but {expected} was expected"),
             }
         }
-        Some(_) if run.verdict.is_failure() => format!("{tally}, as expected"),
+        Some(_) if run.verdict().is_failure() => format!("{tally}, as expected"),
         _ => tally,
     }
 }

@@ -82,7 +82,7 @@ pub fn describe(case: &CaseResult) -> String {
     format!(
         "{}: {}, {}, {}",
         text::printable(&case.name),
-        case.verdict,
+        case.verdict.code(),
         Time(case.cpu),
         case.memory
     )

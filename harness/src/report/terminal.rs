@@ -186,7 +186,7 @@ impl<'a> Terminal<'a> {
             let more = self.current.failures - MOST_FAILURES_LISTED;
             self.line(paint(DIM, format_args!("    … and {more} more; --verbose lists them")));
         }
-        let badge = badge(run, run.verdict, run.standing() != Standing::AsExpected);
+        let badge = badge(run, run.verdict(), run.standing() != Standing::AsExpected);
         self.line(format!(
             "  {badge} {}: {}",
             paint(BOLD, phrases::program(run)),
@@ -205,7 +205,7 @@ impl<'a> Terminal<'a> {
     }
 
     fn show_warnings(&mut self, run: &Run) {
-        let Some(warnings) = &run.warnings else { return };
+        let warnings = &run.warnings;
         // `verify` builds other people's programs, by the dozen.
         let most = match self.purpose {
             _ if self.verbose => usize::MAX,
@@ -220,7 +220,7 @@ impl<'a> Terminal<'a> {
 
     fn explain_failures(&mut self, run: &Run) {
         if let Some(message) =
-            run.message.as_ref().filter(|_| run.standing() != Standing::AsExpected)
+            run.why_it_never_ran().filter(|_| run.standing() != Standing::AsExpected)
         {
             self.indented(message);
         }
@@ -282,7 +282,7 @@ impl<'a> Terminal<'a> {
         for run in runs.iter().filter(|run| Timing::of(run).is_none()) {
             self.line(format!(
                 "  {} {}: gets no time",
-                badge(run, run.verdict, true),
+                badge(run, run.verdict(), true),
                 phrases::program(run)
             ));
             self.explain_failures(run);

@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
-use super::{CaseResult, FORMAT_VERSION, Report, Shard};
+use super::{Conclusion, FORMAT_VERSION, Report, Role, Shard};
 use crate::text;
 use crate::units::ByteSize;
+use crate::verdict::Verdict;
 
 const LARGEST: ByteSize = ByteSize::gib(2);
 
@@ -30,11 +31,30 @@ impl Report {
 
         let not_ours = |error| format!("is not a result saved by --json: {error}");
         match serde_json::from_slice::<Header>(json).map_err(not_ours)?.version {
-            FORMAT_VERSION => serde_json::from_slice(json).map_err(not_ours),
+            FORMAT_VERSION => {
+                serde_json::from_slice(json).map(Report::with_invalid_inputs).map_err(not_ours)
+            }
             other => Err(format!(
                 "is in format version {other}, and this harness reads {FORMAT_VERSION}: upgrade it"
             )),
         }
+    }
+
+    /// The saved form of an invalid input is a validator's WA.
+    fn with_invalid_inputs(mut self) -> Report {
+        for run in self.runs.iter_mut().filter(|run| run.role == Role::Validator) {
+            let own = if let Conclusion::Judged(verdict) = &mut run.conclusion {
+                Some(verdict)
+            } else {
+                None
+            };
+            for verdict in run.cases.iter_mut().map(|case| &mut case.verdict).chain(own) {
+                if *verdict == Verdict::WrongAnswer {
+                    *verdict = Verdict::Invalid;
+                }
+            }
+        }
+        self
     }
 }
 
@@ -58,8 +78,8 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
         for (place, run) in part.runs.into_iter().enumerate() {
             match whole.runs.get_mut(place) {
                 Some(known) => {
-                    if known.message.is_none() {
-                        (known.verdict, known.message) = (run.verdict, run.message);
+                    if let Conclusion::Judged(_) = known.conclusion {
+                        known.conclusion = run.conclusion;
                     }
                     known.cases.extend(run.cases);
                 }
@@ -69,12 +89,6 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
     }
     for run in &mut whole.runs {
         run.cases.sort_by_key(|case| case.index);
-        // One run would have stopped here.
-        let settles = |case: &CaseResult| {
-            run.expected.as_ref().is_some_and(|expected| expected.is_settled_by(case.verdict))
-        };
-        let last = run.cases.iter().position(settles);
-        run.cases.truncate(last.map_or(usize::MAX, |last| last + 1));
         run.conclude(whole.complete);
     }
     Ok(whole)

@@ -1,6 +1,7 @@
 //! The one saved result that every report is rendered from. docs/reports.md describes its JSON.
 
 mod merge;
+mod run;
 mod shard;
 mod timing;
 mod wire;
@@ -10,12 +11,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use self::merge::{load, merge};
+pub use self::run::{Conclusion, ExcerptCount, Role, Run, ends_run};
 pub use self::shard::{Shard, ShardStamp};
 pub use self::timing::{Contrast, Timing, median};
 use crate::compare::Diff;
 use crate::process::{Speaker, Usage};
 use crate::units::ByteSize;
-use crate::verdict::{Expectation, Ruling, Verdict};
+use crate::verdict::{Ruling, Verdict};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -44,43 +46,7 @@ pub struct Report {
     pub runs: Vec<Run>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Role {
-    Solution,
-    Reference,
-    Validator,
-}
-
-/// One program on the cases of one problem.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Run {
-    pub problem: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub title: Option<String>,
-    pub solution: String,
-    pub role: Role,
-    pub verdict: Verdict,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expected: Option<Expectation>,
-    /// Why no case could be run, such as what the compiler said.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub message: Option<String>,
-    /// What the compiler said of a build that succeeded.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub warnings: Option<String>,
-    #[serde(rename = "time_limit_ms", with = "wire::milliseconds")]
-    pub time_limit: Duration,
-    #[serde(rename = "memory_limit_kib", with = "wire::kibibytes")]
-    pub memory_limit: ByteSize,
-    /// The command that repeats it.
-    pub rerun: String,
-    /// How many cases the problem has, judged or not.
-    pub total_cases: usize,
-    pub cases: Vec<CaseResult>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CaseResult {
     pub name: String,
     /// Its place among the problem's cases.
@@ -109,7 +75,7 @@ pub struct CaseResult {
 }
 
 /// What was said about a case that was accepted.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Remarks {
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -119,7 +85,7 @@ pub struct Remarks {
 }
 
 /// Short excerpts that explain a failure.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Evidence {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -136,7 +102,7 @@ pub struct Evidence {
     pub dialogue: Vec<DialogueLine>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DialogueLine {
     pub speaker: Speaker,
     pub text: String,
@@ -181,60 +147,6 @@ impl CaseResult {
             remarks: None,
             rounds: Vec::new(),
         }
-    }
-}
-
-impl Run {
-    pub fn verdicts(&self) -> impl Iterator<Item = Verdict> + Clone {
-        self.cases.iter().map(|case| case.verdict)
-    }
-
-    /// Sets the verdict from the cases. What was cut short has not earned AC.
-    pub fn conclude(&mut self, complete: bool) {
-        if self.message.is_none() {
-            let unfinished = (!complete).then_some(Verdict::Unchecked);
-            self.verdict = Verdict::overall(self.verdicts().chain(unfinished));
-        }
-    }
-
-    /// Whether a case may get this verdict without anything being amiss.
-    fn permits(&self, verdict: Verdict) -> bool {
-        self.expected.as_ref().map_or(!verdict.is_failure(), |expected| expected.permits(verdict))
-    }
-
-    /// Whether one of its cases, or the next to be added, has a verdict that it should not have.
-    pub fn is_amiss(&self, case: &CaseResult) -> bool {
-        let Some(expected) = &self.expected else { return case.verdict.is_failure() };
-        if expected.permits(case.verdict) {
-            return false;
-        }
-        let earlier = self.cases.iter().take_while(|earlier| earlier.index != case.index);
-        // What would excuse it may be among the cases that were left out.
-        let is_partial = expected.is_first
-            && earlier.clone().count() < case.index
-            && case.verdict != Verdict::Fail;
-        !is_partial && !expected.permits_after(case.verdict, earlier.map(|earlier| earlier.verdict))
-    }
-
-    pub fn standing(&self) -> Standing {
-        let holds = match &self.expected {
-            _ if self.verdict == Verdict::Fail => return Standing::Undecided,
-            _ if self.message.is_some() => self.permits(self.verdict),
-            // The failure that is expected may be on a case that was left out.
-            Some(expected) if self.total_cases > 0 && self.cases.len() == self.total_cases => {
-                expected.is_met_by(self.verdicts())
-            }
-            _ => !self.cases.iter().any(|case| self.is_amiss(case)),
-        };
-        if holds { Standing::AsExpected } else { Standing::Unexpected }
-    }
-
-    pub fn slowest(&self) -> Option<&CaseResult> {
-        self.cases.iter().rev().max_by_key(|case| case.cpu)
-    }
-
-    pub fn peak_memory(&self) -> ByteSize {
-        self.cases.iter().map(|case| case.memory).max().unwrap_or_default()
     }
 }
 

@@ -1,8 +1,8 @@
-//! Times and sizes as the plain numbers that JSON has for them.
+//! The forms that values take in saved JSON.
 
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 fn to_number(time: &Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
@@ -37,6 +37,37 @@ pub mod each_in_milliseconds {
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Duration>, D::Error> {
         Vec::deserialize(from)?.into_iter().map(from_number).collect()
+    }
+}
+
+/// A `verdict`, with a `message` only if the program never ran.
+pub mod conclusion {
+    use super::*;
+    use crate::results::Conclusion;
+    use crate::verdict::{Ruling, Verdict};
+
+    #[derive(Serialize, Deserialize)]
+    struct Saved {
+        verdict: Verdict,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        message: Option<String>,
+    }
+
+    pub fn serialize<S: Serializer>(conclusion: &Conclusion, to: S) -> Result<S::Ok, S::Error> {
+        match conclusion.clone() {
+            Conclusion::NeverRan(Ruling { verdict, message }) => {
+                Saved { verdict, message: Some(message) }
+            }
+            Conclusion::Judged(verdict) => Saved { verdict, message: None },
+        }
+        .serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Conclusion, D::Error> {
+        let Saved { verdict, message } = Saved::deserialize(from)?;
+        Ok(message.map_or(Conclusion::Judged(verdict), |message| {
+            Conclusion::NeverRan(Ruling { verdict, message })
+        }))
     }
 }
 

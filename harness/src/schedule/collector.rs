@@ -1,128 +1,102 @@
 //! Takes results in whatever order they finish, and passes them on in the order of the plan.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::Plan;
-use crate::exec::Cancel;
-use crate::results::{CaseResult, Event, MOST_EVIDENCE, Observer, Run, Standing};
+use crate::results::{self, CaseResult, Event, ExcerptCount, Observer, Run, Standing};
 
-/// A place in the order of judging: an entry of the plan, and a position among its cases.
-pub type Turn = (usize, usize);
+/// A place in the order of judging: a run, and a position among the cases that it is to have.
+pub type Position = (usize, usize);
 
 pub struct Collector<'a> {
-    plan: &'a Plan,
-    /// The cases of each entry.
-    work: &'a [Vec<usize>],
+    /// Each run, with the names of the cases that it is to have.
+    runs: Vec<(Run, Vec<&'a str>)>,
+    fail_fast: bool,
     observer: &'a mut Observer<'a>,
-    cancel: &'a Cancel,
-    runs: Vec<Run>,
-    early: BTreeMap<Turn, CaseResult>,
-    /// The entry whose results are being passed on, and how much of them it has kept.
+    early: BTreeMap<Position, CaseResult>,
+    /// The run whose results are being passed on.
     current: usize,
-    evidence_kept: usize,
-    remarks_kept: usize,
-    started: bool,
-    /// Whether `--fail-fast` has ended the work.
-    gave_up: bool,
+    state: State,
+}
+
+enum State {
+    BetweenRuns,
+    InRun(ExcerptCount),
+    /// By `--fail-fast`.
+    GaveUp,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(
-        plan: &'a Plan,
-        work: &'a [Vec<usize>],
-        runs: Vec<Run>,
+        runs: Vec<(Run, Vec<&'a str>)>,
+        fail_fast: bool,
         observer: &'a mut Observer<'a>,
-        cancel: &'a Cancel,
     ) -> Self {
-        let early = BTreeMap::new();
-        let mut collector = Collector {
-            plan,
-            work,
-            observer,
-            cancel,
+        Collector {
             runs,
-            early,
+            fail_fast,
+            observer,
+            early: BTreeMap::new(),
             current: 0,
-            evidence_kept: 0,
-            remarks_kept: 0,
-            started: false,
-            gave_up: false,
-        };
-        collector.pass_on();
-        collector
+            state: State::BetweenRuns,
+        }
     }
 
-    pub fn take(&mut self, turn: Turn, result: CaseResult) {
-        // A program that was cancelled has no verdict.
-        if !self.cancel.is_set() && turn.0 >= self.current {
-            self.early.insert(turn, result);
-            self.pass_on();
+    /// Breaks when no more results are wanted.
+    pub fn take(&mut self, position: Position, result: CaseResult) -> ControlFlow<()> {
+        if position.0 >= self.current {
+            self.early.insert(position, result);
         }
+        self.pass_on()
+    }
+
+    /// Passes on all that is next in order. Call it first of all, for the runs that have no cases.
+    pub fn pass_on(&mut self) -> ControlFlow<()> {
+        while let Some((run, names)) = self.runs.get_mut(self.current) {
+            let ends_run = |case: &CaseResult| {
+                results::ends_run(run.expected.as_ref(), case.verdict, self.fail_fast)
+            };
+            let is_over = run.cases.len() == names.len() || run.cases.last().is_some_and(ends_run);
+            let told = match &mut self.state {
+                State::GaveUp => break,
+                State::BetweenRuns => {
+                    self.state = State::InRun(ExcerptCount::default());
+                    (self.observer)(Event::RunStarted(run, names))
+                }
+                State::InRun(_) if is_over => self.close_run(true),
+                State::InRun(excerpts) => {
+                    let Some(mut result) = self.early.remove(&(self.current, run.cases.len()))
+                    else {
+                        break;
+                    };
+                    let told = (self.observer)(Event::CaseJudged(run, &result));
+                    excerpts.trim(&mut result);
+                    run.cases.push(result);
+                    told
+                }
+            };
+            if told.is_err() {
+                return Break(());
+            }
+        }
+        if let State::GaveUp = self.state { Break(()) } else { Continue(()) }
     }
 
     /// The runs so far, and whether the work came to its proper end.
     pub fn finish(mut self) -> (Vec<Run>, bool) {
-        let complete = self.gave_up || self.current == self.runs.len();
-        if self.started {
-            self.close_run(false);
+        let is_complete = matches!(self.state, State::GaveUp) || self.current == self.runs.len();
+        if let State::InRun(_) = self.state {
+            _ = self.close_run(false);
         }
-        self.runs.truncate(self.current);
-        (self.runs, complete)
+        (self.runs.into_iter().take(self.current).map(|(run, _)| run).collect(), is_complete)
     }
 
-    fn pass_on(&mut self) {
-        while self.current < self.runs.len() && !self.cancel.is_set() {
-            let (entry, work) = (&self.plan.entries[self.current], &self.work[self.current]);
-            let run = &mut self.runs[self.current];
-            if !std::mem::replace(&mut self.started, true) {
-                let names: Vec<&str> =
-                    work.iter().map(|&index| entry.suite.cases[index].name.as_str()).collect();
-                tell(self.observer, self.cancel, Event::RunStarted(run, &names));
-            }
-            let is_over = |case: &CaseResult| ends_run(self.plan, self.current, case);
-            if run.cases.len() == work.len() || run.cases.last().is_some_and(is_over) {
-                self.close_run(true);
-                continue;
-            }
-
-            let Some(mut result) = self.early.remove(&(self.current, run.cases.len())) else {
-                return;
-            };
-            tell(self.observer, self.cancel, Event::CaseJudged(run, &result));
-            self.evidence_kept += usize::from(result.evidence.is_some());
-            self.remarks_kept += usize::from(result.remarks.is_some());
-            result.evidence.take_if(|_| self.evidence_kept > MOST_EVIDENCE);
-            result.remarks.take_if(|_| self.remarks_kept > MOST_EVIDENCE);
-            run.cases.push(result);
-        }
-    }
-
-    fn close_run(&mut self, complete: bool) {
-        let run = &mut self.runs[self.current];
-        run.conclude(complete);
-        tell(self.observer, self.cancel, Event::RunFinished(run));
-        if complete && self.plan.fail_fast && run.standing() != Standing::AsExpected {
-            self.gave_up = true;
-            self.cancel.set();
-        }
-        (self.current, self.evidence_kept, self.started) = (self.current + 1, 0, false);
-        self.remarks_kept = 0;
-    }
-}
-
-/// Whether there is no need to judge the cases of `entry` that come after this one.
-pub fn ends_run(plan: &Plan, entry: usize, case: &CaseResult) -> bool {
-    match &plan.entries[entry].expected {
-        Some(expected) => {
-            expected.is_settled_by(case.verdict)
-                || (plan.fail_fast && !expected.is_first && !expected.permits(case.verdict))
-        }
-        None => plan.fail_fast && case.verdict.is_failure(),
-    }
-}
-
-fn tell(observer: &mut Observer, cancel: &Cancel, event: Event) {
-    if observer(event).is_err() {
-        cancel.set();
+    fn close_run(&mut self, is_complete: bool) -> std::io::Result<()> {
+        let (run, _) = &mut self.runs[self.current];
+        run.conclude(is_complete);
+        let gives_up = self.fail_fast && run.standing() != Standing::AsExpected;
+        (self.current, self.state) =
+            (self.current + 1, if gives_up { State::GaveUp } else { State::BetweenRuns });
+        (self.observer)(Event::RunFinished(run))
     }
 }

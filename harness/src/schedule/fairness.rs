@@ -8,8 +8,6 @@ use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use crate::judge::Engine;
-
 const NEAR_THE_LIMIT: f64 = 0.9;
 
 pub struct Fairness {
@@ -22,28 +20,30 @@ pub struct Fairness {
 }
 
 impl Fairness {
-    pub fn new(entries: usize, engine: &Engine) -> Fairness {
+    pub fn new(entries: usize, jobs: usize) -> Fairness {
         let too_slow = (0..entries).map(|_| AtomicBool::new(false)).collect();
-        let in_company = engine.threads().current_num_threads() > 1;
-        Fairness { machine: RwLock::default(), in_company, too_slow }
+
+        Fairness { machine: RwLock::default(), in_company: jobs > 1, too_slow }
     }
 
-    /// `attempt` is given the grace to allow, and returns its result with the CPU time used.
+    /// `attempt` is given the grace to allow.
     pub fn judge<T>(
         &self,
         entry: usize,
         limit: Duration,
         still_wanted: impl Fn() -> bool,
-        attempt: impl Fn(Duration) -> (T, Duration),
+        attempt: impl Fn(Duration) -> T,
+        cpu_of: impl Fn(&T) -> Duration,
     ) -> T {
         if !self.in_company {
-            return attempt(Duration::ZERO).0;
+            return attempt(Duration::ZERO);
         }
         let (grace, too_slow) = (limit / 2, &self.too_slow[entry]);
-        let (first, cpu) = {
+        let first = {
             let _shared = self.machine.read().unwrap();
             attempt(grace)
         };
+        let cpu = cpu_of(&first);
         let in_doubt = || {
             let hopeless = cpu > limit + grace && too_slow.load(Relaxed);
             cpu >= limit.mul_f64(NEAR_THE_LIMIT) && !hopeless && still_wanted()
@@ -53,8 +53,8 @@ impl Fairness {
         if alone.is_none() {
             return first;
         }
-        let (second, cpu) = attempt(Duration::ZERO);
-        too_slow.fetch_or(cpu > limit, Relaxed);
+        let second = attempt(Duration::ZERO);
+        too_slow.fetch_or(cpu_of(&second) > limit, Relaxed);
         second
     }
 }

@@ -5,67 +5,71 @@ mod fairness;
 mod plan;
 mod ready;
 mod stamp;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::time::Duration;
 
 use rayon::prelude::*;
 
-use self::collector::Collector;
+use self::collector::{Collector, Position};
 pub use self::fairness::Fairness;
 pub use self::plan::{Entry, Plan, Suite};
 pub use self::ready::{ReadyEntry, prepare};
 use crate::judge::Engine;
-use crate::results::{Event, Observer, Report};
+use crate::results::{self, Event, Observer, Report, Shard};
 
 pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Report {
     let (runs, ready_entries) = prepare(engine, plan, observer);
     let shard = plan.shard.map(|part| stamp::stamp(part, plan, engine));
-    let mut work = deal(plan);
-    for (cases, _) in work.iter_mut().zip(&ready_entries).filter(|(_, ready)| ready.is_none()) {
-        cases.clear();
-    }
+    let mut work = deal(plan.entries.iter().map(|entry| &entry.suite.chosen[..]), plan.shard);
+    work.iter_mut()
+        .zip(&ready_entries)
+        .filter(|(_, ready)| ready.is_none())
+        .for_each(|(cases, _)| cases.clear());
     let total = work.iter().map(Vec::len).sum();
     _ = observer(Event::Judging(total));
 
-    let cancel = engine.pool().cancel();
-    let fairness = Fairness::new(work.len(), engine);
+    let names =
+        plan.entries.iter().zip(&work).map(|(entry, cases)| {
+            cases.iter().map(|&index| &*entry.suite.cases[index].name).collect()
+        });
+    let (observer, cancel) = (&mut |event: Event| observer(event), engine.pool().cancel());
+    let mut collector =
+        Collector::new(runs.into_iter().zip(names).collect(), plan.fail_fast, observer);
+    if !cancel.is_set() && collector.pass_on().is_break() {
+        cancel.set();
+    }
+
+    let (collector, fairness) =
+        (Mutex::new(collector), Fairness::new(work.len(), engine.jobs().min(total)));
     let last_wanted: Vec<_> = work.iter().map(|_| AtomicUsize::new(usize::MAX)).collect();
     let is_wanted =
-        |entry: usize, position| !cancel.is_set() && position <= last_wanted[entry].load(Relaxed);
-    let observer = &mut |event: Event| observer(event);
-    let collector = Mutex::new(Collector::new(plan, &work, runs, observer, cancel));
-    let turns = work
+        |&(entry, place): &Position| !cancel.is_set() && place <= last_wanted[entry].load(Relaxed);
+    let judge = |position @ (entry, place): Position| {
+        let ready = ready_entries[entry].as_ref().expect("an entry that is not ready has no work");
+        let attempt = |grace| ready.judge(work[entry][place], grace);
+        let result = fairness.judge(
+            entry,
+            ready.entry.limits().cpu,
+            || is_wanted(&position),
+            attempt,
+            |result| result.cpu,
+        );
+        if results::ends_run(ready.entry.expected.as_ref(), result.verdict, plan.fail_fast) {
+            last_wanted[entry].fetch_min(place, Relaxed);
+        }
+        // A program that was cancelled has no verdict.
+        if !cancel.is_set() && collector.lock().unwrap().take(position, result).is_break() {
+            cancel.set();
+        }
+    };
+    let positions = work
         .iter()
         .enumerate()
-        .flat_map(|(entry, cases)| (0..cases.len()).map(move |position| (entry, position)));
-    engine.threads().install(|| {
-        turns.filter(|&(entry, position)| is_wanted(entry, position)).par_bridge().for_each(
-            |(entry, position)| {
-                let ready =
-                    ready_entries[entry].as_ref().expect("an entry with no ready has no work");
-                let attempt = |grace| {
-                    let result = ready.judge(work[entry][position], grace);
-                    let cpu = result.cpu;
-                    (result, cpu)
-                };
-                let result = match total {
-                    1 => attempt(Duration::ZERO).0,
-                    _ => fairness.judge(
-                        entry,
-                        ready.entry.limits().cpu,
-                        || is_wanted(entry, position),
-                        attempt,
-                    ),
-                };
-                if collector::ends_run(plan, entry, &result) {
-                    last_wanted[entry].fetch_min(position, Relaxed);
-                }
-                collector.lock().unwrap().take((entry, position), result);
-            },
-        );
-    });
+        .flat_map(|(entry, cases)| (0..cases.len()).map(move |place| (entry, place)));
+    engine.threads().install(|| positions.filter(is_wanted).par_bridge().for_each(judge));
 
     let (runs, complete) = collector.into_inner().unwrap().finish();
     Report { complete, shard, runs, ..blank_report(engine, plan) }
@@ -78,16 +82,10 @@ pub fn blank_report(engine: &Engine, plan: &Plan) -> Report {
 }
 
 /// The cases of each entry that fall to this shard.
-fn deal(plan: &Plan) -> Vec<Vec<usize>> {
-    let mut positions = 0..;
-    let mut is_ours = move || {
-        positions
-            .next()
-            .is_some_and(|position| plan.shard.is_none_or(|shard| shard.takes(position)))
-    };
-    plan.entries
-        .iter()
-        .map(|entry| entry.suite.chosen.iter().copied().filter(|_| is_ours()).collect())
+fn deal<'a>(entries: impl Iterator<Item = &'a [usize]>, shard: Option<Shard>) -> Vec<Vec<usize>> {
+    let mut turns = (0..).map(|turn| shard.is_none_or(|shard| shard.takes(turn)));
+    entries
+        .map(|cases| cases.iter().copied().filter(|_| turns.next() == Some(true)).collect())
         .collect()
 }
 

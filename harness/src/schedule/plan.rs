@@ -11,7 +11,7 @@ use crate::compile::{Source, Target};
 use crate::config::{Job, Problem};
 use crate::judge::Engine;
 use crate::process::Limits;
-use crate::results::{Purpose, Role, Run, Shard};
+use crate::results::{Conclusion, Purpose, Role, Run, Shard};
 
 use crate::verdict::{Expectation, Verdict};
 
@@ -31,11 +31,10 @@ impl Suite {
     pub fn gather(problems: Vec<Problem>, filters: &[CaseFilter]) -> Result<Vec<Suite>> {
         let suite = |problem: Problem| {
             let Listing { cases, strays } = Listing::of(&problem)?;
-            let wanted = |&index: &usize| {
-                filters.is_empty()
-                    || filters.iter().any(|filter| filter.matches(&cases[index].name))
-            };
-            let chosen: Vec<usize> = (0..cases.len()).filter(wanted).collect();
+            let mut chosen = Vec::from_iter(0..cases.len());
+            if !filters.is_empty() {
+                chosen = catalog::select_cases(&cases, filters);
+            }
             Ok(Suite {
                 is_wanted: filters.is_empty() || !chosen.is_empty(),
                 chosen,
@@ -137,10 +136,9 @@ impl Entry {
             title: problem.settings.title.clone(),
             solution: self.source.to_string(),
             role: self.role,
-            verdict: Verdict::Unchecked,
+            conclusion: Conclusion::Judged(Verdict::Unchecked),
             expected: self.expected.clone(),
-            message: None,
-            warnings: None,
+            warnings: String::new(),
             time_limit: problem.limits().cpu,
             memory_limit: problem.settings.memory_limit,
             rerun: self.rerun.clone(),

@@ -12,7 +12,7 @@ use crate::compile::{BuildError, Program};
 use crate::config::JuryProgram;
 use crate::judge::{Candidate, Engine, Judge};
 use crate::process::Usage;
-use crate::results::{CaseResult, Event, Evidence, Observer, Role, Run};
+use crate::results::{CaseResult, Conclusion, Event, Evidence, Observer, Role, Run};
 
 use crate::verdict::{Ruling, Verdict};
 
@@ -34,14 +34,13 @@ pub fn prepare<'a>(
     });
     let prepare = |entry: &'a Entry| {
         let mut run = entry.blank_run();
-        let ready = ReadyEntry::new(engine, entry).map_err(|Ruling { verdict, message }| {
+        let ready = ReadyEntry::new(engine, entry);
+        match &ready {
+            Ok(ready) => run.warnings.clone_from(&ready.program.warnings),
             // A build that was cancelled says nothing of the program.
-            if !engine.pool().cancel().is_set() {
-                (run.verdict, run.message) = (verdict, Some(message));
-            }
-        });
-        let warnings = ready.iter().map(|ready| ready.program.warnings.clone());
-        run.warnings = warnings.into_iter().find(|warnings| !warnings.is_empty());
+            Err(_) if engine.pool().cancel().is_set() => {}
+            Err(ruling) => run.conclusion = Conclusion::NeverRan(ruling.clone()),
+        }
         (run, ready.ok())
     };
     plan.entries.iter().map(prepare).unzip()

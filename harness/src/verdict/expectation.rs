@@ -33,23 +33,6 @@ impl Expectation {
         verdict == Accepted || self.required.contains(&verdict) || self.also.contains(&verdict)
     }
 
-    /// Whether a case may get `verdict` when those before it got `earlier`.
-    pub fn permits_after(
-        &self,
-        verdict: Verdict,
-        mut earlier: impl Iterator<Item = Verdict>,
-    ) -> bool {
-        let is_excused = self.is_first && verdict != Fail;
-        self.permits(verdict)
-            || (is_excused && earlier.any(|earlier| self.required.contains(&earlier)))
-    }
-
-    pub fn is_met_by(&self, verdicts: impl Iterator<Item = Verdict> + Clone) -> bool {
-        let shown_at = verdicts.clone().position(|verdict| self.required.contains(&verdict));
-        let bound = if self.is_first { shown_at.unwrap_or(usize::MAX) } else { usize::MAX };
-        shown_at.is_some() && verdicts.take(bound).all(|verdict| self.permits(verdict))
-    }
-
     /// Whether a case has shown all that is wanted, and further ones would be slow to judge.
     pub fn is_settled_by(&self, verdict: Verdict) -> bool {
         matches!(verdict, TimeLimit | MemoryLimit) && self.required.contains(&verdict)
@@ -113,31 +96,5 @@ impl TryFrom<String> for Expectation {
 impl From<Expectation> for String {
     fn from(expectation: Expectation) -> String {
         expectation.to_string()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_case_must_show_the_verdict_and_none_may_show_another() {
-        for (text, verdicts, met) in [
-            ("AC", &[Accepted, Accepted][..], true),
-            ("AC", &[Accepted, Unchecked], false),
-            ("AC", &[], false),
-            ("wa", &[Accepted, WrongAnswer], true),
-            ("WA", &[Accepted], false),
-            ("WA", &[WrongAnswer, RuntimeError], false),
-            ("WA first", &[Accepted, WrongAnswer, RuntimeError], true),
-            ("WA first", &[RuntimeError, WrongAnswer], false),
-            ("TLE or MLE", &[MemoryLimit], true),
-            ("TLE, also WA", &[WrongAnswer], false),
-            ("TLE, also WA or RE", &[WrongAnswer, TimeLimit], true),
-        ] {
-            let expectation: Expectation = text.parse().unwrap();
-            assert_eq!(expectation.is_met_by(verdicts.iter().copied()), met, "{text} {verdicts:?}");
-            assert_eq!(expectation.to_string().parse(), Ok(expectation));
-        }
     }
 }

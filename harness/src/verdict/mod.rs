@@ -7,6 +7,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(test)]
+mod tests;
+
 pub use self::expectation::Expectation;
 use crate::process::{Dialogue, Limits, Outcome, Stop};
 use crate::units::{ByteSize, Time};
@@ -20,6 +23,9 @@ pub enum Verdict {
     Accepted,
     #[serde(rename = "WA")]
     WrongAnswer,
+    /// A validator refused the input.
+    #[serde(rename = "WA", skip_deserializing)]
+    Invalid,
     #[serde(rename = "TLE")]
     TimeLimit,
     #[serde(rename = "MLE")]
@@ -43,6 +49,11 @@ impl Verdict {
         !matches!(self, Verdict::Accepted | Verdict::Unchecked)
     }
 
+    /// For reports that other programs read, in which an invalid input has always been WA.
+    pub fn code(self) -> String {
+        if self == Verdict::Invalid { Verdict::WrongAnswer } else { self }.to_string()
+    }
+
     /// The verdict on a whole run: as on a real judge, that of its first failed case.
     pub fn overall(cases: impl Iterator<Item = Verdict>) -> Verdict {
         let weight = |verdict: &Verdict| match verdict {
@@ -60,6 +71,7 @@ impl fmt::Display for Verdict {
         f.pad(match self {
             Verdict::Accepted => "AC",
             Verdict::WrongAnswer => "WA",
+            Verdict::Invalid => "invalid",
             Verdict::TimeLimit => "TLE",
             Verdict::MemoryLimit => "MLE",
             Verdict::OutputLimit => "OLE",

@@ -95,11 +95,14 @@ impl Request {
 
     pub fn suites(&self, config: &Config) -> Result<Vec<Suite>> {
         let suites = Suite::gather(self.problems(config)?, &self.filters)?;
-        let names = || suites.iter().flat_map(|suite| &suite.cases).map(|case| &case.name);
-        if let Some(CaseFilter { text, .. }) =
-            self.filters.iter().find(|filter| !names().any(|name| filter.matches(name)))
-        {
-            let near = text::nearest(text, names()).map(|near| format!(": did you mean {near}?"));
+        let is_idle = |filter: &&CaseFilter| {
+            suites.iter().all(|suite| {
+                catalog::select_cases(&suite.cases, std::slice::from_ref(filter)).is_empty()
+            })
+        };
+        if let Some(CaseFilter { text, .. }) = self.filters.iter().find(is_idle) {
+            let names = suites.iter().flat_map(|suite| &suite.cases).map(|case| &*case.name);
+            let near = text::nearest(text, names).map(|near| format!(": did you mean {near}?"));
             bail!("--case {text:?} matches no case{}", near.unwrap_or_default());
         }
         Ok(suites)

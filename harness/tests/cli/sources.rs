@@ -220,9 +220,7 @@ fn a_folder_starts_at_its_main_file_and_never_at_a_guess() {
         ("c/old/brute.c", "int main(void) {}"),
     ]);
     assert_eq!(judge(&folder, "one c"), "AC; AC");
-    folder
-        .harness("--cases t --solution two")
-        .expect(2, &["not clear which file of two", "`entry`"]);
+    folder.harness("--cases t --solution two").expect(2, &["two has no clear file", "`entry`"]);
     assert_eq!(judge(folder.write("judge.toml", "programs.two.entry = 'second.py'"), "two"), "AC");
 }
 

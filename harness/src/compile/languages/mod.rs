@@ -212,8 +212,8 @@ fn names_below(folders: &[PathBuf], files: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 fn no_debug_build(language: &Language) -> BuildError {
-    BuildError::Unsupported {
-        reason: format!("there is no way to build {} with --debug", language.name),
+    BuildError::NoTool {
+        fault: format!("there is no way to build {} with --debug", language.name),
         cure: format!("set `debug-build` under [languages.{}]", language.name),
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{note_unused, read_yaml, unused_keys};
-use crate::catalog::Case;
+use crate::catalog::{Case, CaseName};
 use crate::files;
 use crate::packages::yaml::Yaml;
 use crate::packages::{Constants, Package, Translation, has_extension, unsupported};
@@ -70,7 +70,7 @@ pub fn read(package: &Package, found: &mut Translation) -> Result<Arguments> {
         for_solution.extend(inherited(|settings| &settings.solution).into_iter().flatten());
         for_input.insert(inherited(|settings| &settings.input_validator));
         for_output.insert(inherited(|settings| &settings.output_validator));
-        let name = input.strip_prefix("data")?.with_extension("").to_string_lossy().into_owned();
+        let name = CaseName::new(input.strip_prefix("data")?.with_extension(""));
         let answer = Some(input.with_extension("ans")).filter(|answer| package.has(answer));
         found.cases.push(Case { name, input: input.clone(), answer });
     }

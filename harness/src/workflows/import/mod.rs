@@ -78,9 +78,8 @@ fn drop_unsupported(builder: &Builder, package: &Package, addition: &mut Additio
                     .extend((program != ProgramTable::default()).then(|| (path.clone(), program)));
                 return Ok(Some(path));
             }
-            Err(BuildError::Unsupported { reason, .. }) => {
-                reason.replace(&*full.to_string_lossy(), "it")
-            }
+            Err(BuildError::Unsupported { fault, .. }) => format!("it {fault}"),
+            Err(BuildError::NoTool { fault, .. }) => fault,
             Err(other) => bail!("{other}"),
         };
         if needed.contains(&Some(path.clone())) {
@@ -144,7 +143,7 @@ fn infer_time_limit(
             None => addition.notes.push(format!(
                 "{} gets {} here, so it was not timed",
                 path.display(),
-                run.verdict
+                run.verdict()
             )),
         }
     }

@@ -85,7 +85,7 @@ impl Stage {
                 "{} cannot be a case under that name: rename it",
                 case.input.display()
             );
-            let copy = |extension| cases.join(format!("{}.{extension}", case.name));
+            let copy = |extension| cases.join(case.name.file(extension));
             copier.copy(&case.input, &copy("in"))?;
             case.answer.iter().try_for_each(|answer| copier.copy(answer, &copy("out")))?;
         }

@@ -138,7 +138,7 @@ impl<'a> Stress<'a> {
             Err(other) => bail!("{other}"),
         };
         let generator = engine.jury_program(generator, problem)?;
-        let fairness = Fairness::new(1, engine);
+        let fairness = Fairness::new(1, engine.jobs());
         Ok(Stress { engine, fairness, judge, generator, attempt, budget, status })
     }
 
@@ -273,18 +273,14 @@ impl<'a> Stress<'a> {
             }
             other => other.map(|trial| self.judge.answer_from(trial)).transpose()?,
         };
-        let trial = self.fairness.judge(
-            0,
-            problem.limits().cpu,
-            || true,
-            |grace| {
-                let candidate =
-                    Candidate { program: &self.attempt, limits: problem.limits(), grace };
-                let trial = self.judge.attempt(candidate, input, answer.as_ref());
-                let cpu = trial.as_ref().map(|trial| trial.outcome.usage.cpu).unwrap_or_default();
-                (trial, cpu)
-            },
-        )?;
+        let attempt = |grace| {
+            let candidate = Candidate { program: &self.attempt, limits: problem.limits(), grace };
+            self.judge.attempt(candidate, input, answer.as_ref())
+        };
+        let cpu_of = |trial: &Result<Trial>| {
+            trial.as_ref().map_or(Duration::ZERO, |trial| trial.outcome.usage.cpu)
+        };
+        let trial = self.fairness.judge(0, problem.limits().cpu, || true, attempt, cpu_of)?;
         if let Some(answer) =
             answer.as_ref().filter(|_| is_early || trial.ruling.verdict.is_failure())
         {

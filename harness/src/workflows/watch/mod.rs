@@ -118,7 +118,7 @@ impl Watch<'_> {
         let mut suites = Suite::gather(problems, &self.request.filters)?;
         for suite in &mut suites {
             let failed = self.failed_cases.entry(suite.problem.name.clone()).or_default();
-            suite.chosen.sort_by_key(|&index| !failed.contains(&suite.cases[index].name));
+            suite.chosen.sort_by_key(|&index| !failed.contains(&*suite.cases[index].name));
         }
         let plan = self.request.plan(config, Purpose::Run, suites, Entry::own_solution);
         let plan = Plan { fail_fast: self.fail_fast, ..plan };

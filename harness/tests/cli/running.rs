@@ -40,6 +40,7 @@ misbehaviours! {
     sleeps_for_ever, BRIEF => "TLE" "idle";
     prints_a_wrong_answer_then_spins, BRIEF => "TLE" "CPU time";
     spreads_work_over_threads, "--time-limit 600ms" => "TLE" "CPU time";
+    hides_work_in_disowned_children, BRIEF => "TLE" "CPU time";
     hides_work_in_orphans, "--time-limit 600ms" => "TLE" "CPU time";
     recurses_200_mb_deep, "--time-limit 20s" => "AC" "";
     recurses_for_ever, SMALL => "MLE" "stack overflow";

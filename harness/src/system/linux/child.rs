@@ -14,7 +14,7 @@ use super::pipes::{poll_for, readable};
 use super::sys::{self, Child, Reaped, Wait};
 use super::tree::{self, Process};
 use crate::process::Ending;
-use crate::system::watchdog::{Excerpt, Running, Sample, Wake};
+use crate::system::watchdog::{Excerpt, Running, SAMPLE_PERIOD, Sample, Wake};
 use crate::units::ByteSize;
 
 pub struct Tree<'a> {
@@ -33,6 +33,8 @@ pub struct Tally {
     reaped_cpu: Duration,
     /// The last reading of each process. It keeps the time of children that nobody waits for.
     sampled_cpu: HashMap<Pid, Duration>,
+    /// A period for each disowned process that a sample finds at work.
+    disowned_cpu: Duration,
     peak_memory: ByteSize,
     last_shared_size: ByteSize,
     stderr: Excerpt,
@@ -46,6 +48,11 @@ impl Tally {
 
     fn look_at(&mut self, alive: Vec<Process>) -> Sample {
         self.sampled_cpu.extend(alive.iter().map(|process| (process.pid, process.own_cpu)));
+        let is_disowned = |child: &&Process| {
+            alive.iter().any(|parent| parent.disowns_children && parent.pid == child.parent)
+        };
+        self.disowned_cpu += SAMPLE_PERIOD
+            * alive.iter().filter(|process| process.runnable).filter(is_disowned).count() as u32;
         let mut size = ByteSize(alive.iter().map(|process| process.resident.0).sum());
         if alive.len() > 1 && size > self.peak_memory {
             // Pages shared after a fork count once. A `vfork` child shows all its parent's pages
@@ -61,7 +68,9 @@ impl Tally {
         let live_cpu =
             self.alive.iter().map(|process| process.own_cpu + process.reaped_children_cpu);
         Sample {
-            cpu: (self.reaped_cpu + live_cpu.sum()).max(self.sampled_cpu.values().sum()),
+            cpu: (self.reaped_cpu + live_cpu.sum())
+                .max(self.sampled_cpu.values().sum())
+                .max(self.disowned_cpu),
             peak_memory: self.peak_memory,
             tasks: self.alive.iter().map(|process| process.threads).sum(),
             is_runnable: self.alive.iter().any(|process| process.runnable),

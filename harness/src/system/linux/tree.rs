@@ -16,6 +16,8 @@ pub struct Process {
     pub threads: usize,
     /// Whether any thread is running or waiting for a core.
     pub runnable: bool,
+    /// Whether it ignores SIGCHLD, so that its children and their times vanish as they end.
+    pub disowns_children: bool,
     pub own_cpu: Duration,
     pub reaped_children_cpu: Duration,
     pub resident: ByteSize,
@@ -39,6 +41,7 @@ impl Process {
             parent: Pid::from_raw(field(4)? as i32)?,
             threads: field(20)? as usize,
             runnable: *fields.first()? == "R",
+            disowns_children: field(33)? >> (libc::SIGCHLD - 1) & 1 == 1,
             own_cpu: ticks(14)?,
             reaped_children_cpu: ticks(16)?,
             resident: ByteSize(field(24)? * rustix::param::page_size() as u64),

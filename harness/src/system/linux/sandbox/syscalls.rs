@@ -57,6 +57,9 @@ const IGNORED: &[c_long] = &[
     SYS_setpriority,
     SYS_mlock,
     SYS_munlock,
+    SYS_mlock2,
+    SYS_mlockall,
+    SYS_munlockall,
 ];
 
 /// Older forms of the same calls, which only x86-64 still has.

@@ -64,17 +64,24 @@ pub(super) fn filled_its_stack(outcome: &Outcome, limits: &Limits) -> bool {
     mentions(outcome, STACK_OVERFLOW) || (just_over && outcome.crash() == Some(Crash::BadAccess))
 }
 
-/// Whether Python, Java or Node.js died of an exception. They then exit with 1, like a checker
+/// Whether a runtime or a shell ended it for a mistake. They then exit with 1 or 2, like a checker
 /// that means "wrong answer".
 pub fn uncaught_exception(outcome: &Outcome) -> bool {
-    let marks = [
-        "Traceback (most recent call last)",
+    let starts = [
         "Exception in thread \"",
         "Node.js v",
         "Error: Could not find or load main class",
         "Error: Main method not found",
+        "goroutine ",
     ];
-    outcome.stderr.lines().any(|line| marks.iter().any(|mark| line.starts_with(mark)))
+    let anywhere = [
+        "Traceback (most recent call last)",
+        ": syntax error near unexpected token",
+        ": syntax error: unexpected end of file",
+        ": Syntax error: ",
+    ];
+    mentions(outcome, &anywhere)
+        || outcome.stderr.lines().any(|line| starts.iter().any(|mark| line.starts_with(mark)))
 }
 
 /// The reason for an ending other than exit code 0.

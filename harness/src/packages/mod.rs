@@ -60,11 +60,19 @@ impl Constants {
 
 pub fn translate(package: &Package) -> Result<Translation> {
     let format = FORMATS.iter().find(|(marker, _)| package.has(marker));
-    let found = format.map_or(plain_cases as Reader, |format| format.1)(package)?;
+    let mut found = format.map_or(plain_cases as Reader, |format| format.1)(package)?;
     ensure!(
         !found.cases.is_empty(),
         "it has no cases: expected files such as 1.in with 1.out, or a package with its tests generated"
     );
+    let unanswered: Vec<_> =
+        found.cases.iter().filter(|case| case.answer.is_none()).map(|case| &case.name).collect();
+    if !unanswered.is_empty() && found.addition.table.interactor.is_none() {
+        found
+            .addition
+            .notes
+            .push(format!("there is no answer for {}", crate::text::some_of(unanswered.iter())));
+    }
     Ok(found)
 }
 

@@ -398,3 +398,14 @@ fn polygons_types_resources_and_validator_arguments_are_kept() {
     folder.harness("import p").expect(0, &["not imported: files/olymp.sty"]);
     assert_eq!(folder.verdicts("verify"), "AC; AC; AC; AC");
 }
+
+#[test]
+fn domjudges_comment_states_a_verdict_and_a_missing_answer_is_named() {
+    let folder = kattis("limits: {time_limit: 9}");
+    let code = format!("# @EXPECTED_RESULTS@: CORRECT, WRONG-ANSWER\n{SUM}");
+    folder
+        .write("adding/submissions/wrong_answer/lucky.py", code)
+        .write("adding/data/secret/new.in", "1\n");
+    folder.harness("import adding").expect(0, &["there is no answer for secret/new"]);
+    assert!(folder.read("judge.toml").contains("lucky.py\" = \"AC or WA\""));
+}

@@ -9,7 +9,7 @@ use super::{Version, note_unused, read_yaml, unused_keys};
 use crate::config::ProgramTable;
 use crate::config::edit::Addition;
 use crate::packages::yaml::Yaml;
-use crate::packages::{Constants, Package};
+use crate::packages::{Constants, Package, has_extension};
 use crate::verdict::Expectation;
 use crate::verdict::Verdict::{self, *};
 
@@ -117,12 +117,16 @@ pub fn read(package: &Package, version: Version, addition: &mut Addition) -> Res
         };
         // problemtools stops at a submission's first failure, and packages rely on that.
         expected.is_first = version == Version::Legacy && expected == Expectation::of(WrongAnswer);
+        if let Some(stated) = stated_in_source(package, &path)? {
+            expected = stated;
+        }
         let given = |key: fn(&ProgramTable) -> &Option<String>| {
             applying.iter().find_map(|rule| key(&rule.program).clone())
         };
         let program = ProgramTable {
             language: given(|table| &table.language),
-            entry: given(|table| &table.entry),
+            entry: given(|table| &table.entry)
+                .filter(|_| package.root().join(&path).is_dir() || has_extension(&path, "java")),
             flags: None,
         };
         addition.programs.insert(path.clone(), program);
@@ -130,6 +134,35 @@ pub fn read(package: &Package, version: Version, addition: &mut Addition) -> Res
         addition.table.expect.get_or_insert_default().insert(path, expected);
     }
     Ok(timed)
+}
+
+/// DOMjudge takes a comment such as `@EXPECTED_RESULTS@: CORRECT, TIMELIMIT` over the folder's name.
+fn stated_in_source(package: &Package, path: &Path) -> Result<Option<Expectation>> {
+    let code = package.read(path).unwrap_or_default();
+    let Some(list) = code.lines().find_map(|line| Some(line.split_once("@EXPECTED_RESULTS@:")?.1))
+    else {
+        return Ok(None);
+    };
+    let verdict = |word: &str| match word
+        .trim_matches(|symbol: char| !symbol.is_alphabetic())
+        .to_uppercase()
+        .replace(['_', ' '], "-")
+        .as_str()
+    {
+        "CORRECT" | "ACCEPTED" => Ok(Accepted),
+        "WRONG-ANSWER" | "NO-OUTPUT" => Ok(WrongAnswer),
+        "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => Ok(TimeLimit),
+        "RUN-ERROR" | "RUN-TIME-ERROR" => Ok(RuntimeError),
+        "OUTPUT-LIMIT" => Ok(OutputLimit),
+        "COMPILER-ERROR" => Ok(CompileError),
+        other => bail!(
+            "{other:?} after @EXPECTED_RESULTS@ in {} is not one of DOMjudge's verdicts",
+            path.display()
+        ),
+    };
+    let mut required = list.split(',').map(verdict).collect::<Result<Vec<_>>>()?;
+    required.extend(required.contains(&RuntimeError).then_some(MemoryLimit));
+    Ok(Some(Expectation { is_first: !required.contains(&Accepted), required, also: Vec::new() }))
 }
 
 /// `None` if the rules allow anything, or nothing.

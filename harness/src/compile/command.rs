@@ -9,6 +9,8 @@ use super::toolchain::{Toolchain, tool_family, tool_of};
 use super::{Builder, Program, Result};
 use crate::config::Language;
 
+const LIST_MARKS: [char; 4] = ['=', ':', ';', ','];
+
 pub fn utf8(path: &Path) -> Result<String> {
     let name = || format!("the name of {} is not UTF-8: rename it", path.display());
     Ok(path.to_str().with_context(name)?.into())
@@ -69,23 +71,34 @@ pub fn named_paths<'a>(words: &'a [String], folder: &Path) -> Vec<(usize, &'a st
             let path = folder.join(piece);
             !piece.is_empty() && (path.is_file() || (may_be_folder && path.exists()))
         };
-        let pieces =
-            if exists(&value) { vec![value] } else { value.split(['=', ':', ',']).collect() };
+        let pieces = if exists(&value) { vec![value] } else { value.split(LIST_MARKS).collect() };
         found.extend(pieces.into_iter().filter(exists).map(|piece| (index, piece)));
     }
     found
 }
 
-/// A program runs in a scratch folder, so the words that are paths from `folder` are made absolute.
-/// Returns those paths, which it may then read.
+/// A program runs in a scratch folder, so the paths in its command that start at `folder` are made
+/// absolute. Returns those paths, which it may then read.
 pub fn anchor_paths(words: &mut [String], folder: &Path) -> Result<Vec<PathBuf>> {
-    let named =
-        named_paths(words, folder).into_iter().filter(|&(index, piece)| piece == words[index]);
-    let named: Vec<_> = named.map(|(index, piece)| (index, folder.join(piece))).collect();
-    for (index, path) in &named {
-        words[*index] = utf8(path)?;
+    let (written, mut named) = (words.to_vec(), Vec::new());
+    for (index, piece) in named_paths(&written, folder) {
+        let (word, path) = (&mut words[index], folder.join(piece));
+        // In an option such as `-Dmode=test` or `-Dtmp=.`, a plain word may mean anything.
+        let is_clearly_a_path = Path::new(piece).file_name().is_some()
+            && (!word.starts_with('-') || piece.contains(['.', '/']));
+        let absolute = utf8(&path)?;
+        let anchor = |part: &str| match part.trim_end_matches(LIST_MARKS) == piece {
+            true => part.replacen(piece, &absolute, 1),
+            false => part.into(),
+        };
+        if word == piece {
+            word.clone_from(&absolute);
+        } else if is_clearly_a_path {
+            *word = word.split_inclusive(LIST_MARKS).map(anchor).collect();
+        }
+        named.extend(word.contains(&absolute).then_some(path));
     }
-    Ok(named.into_iter().map(|(_, path)| path).collect())
+    Ok(named)
 }
 
 impl Builder {
@@ -119,5 +132,21 @@ impl Builder {
         command.readable.extend_from_slice(&named);
         named.retain(|path| path.is_file());
         Ok(Program { label: line.into(), command, files: named, ..Program::default() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_clearly_a_path_is_anchored() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name);
+        ["a.jar", "true"].iter().for_each(|name| std::fs::write(path(name), "").unwrap());
+        let mut words = ["java", "-Dtmp=.", "-Dx=true", "-cp", ".;a.jar;b.jar"].map(String::from);
+        assert_eq!(anchor_paths(&mut words, folder.path()).unwrap(), [path("a.jar")]);
+        let list = format!(".;{};b.jar", path("a.jar").display());
+        assert_eq!(words, ["java", "-Dtmp=.", "-Dx=true", "-cp", &list]);
     }
 }

@@ -33,9 +33,9 @@ impl Mirror {
         self.0.join(inside)
     }
 
-    /// For a path that any program in the language may read.
-    pub fn link(&self, path: &Path) -> Result<()> {
-        self.place(path, |link| system::files::link(path, link))
+    /// Puts a link to `target` in the place of `path`.
+    pub fn link(&self, target: &Path, path: &Path) -> Result<()> {
+        self.place(path, |link| system::files::link(target, link))
     }
 
     /// Puts a copy of `original` in the place of `path`.

@@ -156,6 +156,17 @@ impl Builder {
         self.slot(target).get().expect("the slot is filled").1.clone()
     }
 
+    /// The user's files behind all that has been built.
+    pub fn files_used(&self) -> Vec<PathBuf> {
+        self.built
+            .lock()
+            .unwrap()
+            .values()
+            .flat_map(|slot| slot.get())
+            .flat_map(|(_, inputs)| inputs.files.clone())
+            .collect()
+    }
+
     /// The name of the language that a program is in, if this machine can build and run it.
     pub fn language_for(&self, path: &Path, table: &ProgramTable) -> Result<&str> {
         let sources = self.sources(path, table.clone())?;
@@ -227,6 +238,7 @@ impl Builder {
                     uses,
                     values,
                     artifact,
+                    links: Vec::new(),
                 }
                 .run()
             },

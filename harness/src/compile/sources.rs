@@ -99,14 +99,18 @@ impl Builder {
         Ok(Sources { language, origin, folder, main, units, members, table, digest })
     }
 
+    /// No program owns a case, whatever it asks for.
+    pub(super) fn is_case(&self, path: &Path) -> bool {
+        let real = files::real_path(path);
+        self.case_folders
+            .iter()
+            .flat_map(|cases| real.strip_prefix(cases))
+            .any(catalog::is_case_file)
+            && self.languages.of_file(path, "").is_none()
+    }
+
     /// All the files in `folder`, but for cases and other tools' caches.
     fn members(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let is_case = |path: &Path| {
-            self.case_folders
-                .iter()
-                .flat_map(|cases| path.strip_prefix(cases))
-                .any(catalog::is_case_file)
-        };
         let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
         let entries = walk.into_iter().filter_entry(|entry| {
             !is_litter(entry.path()) && !entry.path().join("CACHEDIR.TAG").exists()
@@ -116,7 +120,7 @@ impl Builder {
             .filter(|entry| entry.file_type().is_file())
             .map(|entry| entry.into_path());
         let members: Vec<_> =
-            paths.filter(|path| !is_case(&files::real_path(path))).take(MOST_MEMBERS + 1).collect();
+            paths.filter(|path| !self.is_case(path)).take(MOST_MEMBERS + 1).collect();
         if members.len() > MOST_MEMBERS {
             return Err(anyhow!("{} has more than {MOST_MEMBERS} files", folder.display()).into());
         }

@@ -22,9 +22,10 @@ const LIMITS: Limits = Limits {
     tasks: 4096,
 };
 
-/// How a tool ended, when that was its own decision.
 pub struct ToolOutput {
     pub succeeded: bool,
+    /// At a limit, which only the source can have driven it to.
+    pub was_stopped: bool,
     pub stdout: String,
     /// Its errors, or its warnings.
     pub said: String,
@@ -71,7 +72,7 @@ impl Builder {
         let (tool, stdout) = (&command.words[0], text::from_bytes(&stdout.contents()?));
         let mut said = outcome.stderr.trim().to_owned();
         let Some(fault) = verdict::fault(&outcome, &LIMITS) else {
-            return Ok(ToolOutput { succeeded: true, stdout, said });
+            return Ok(ToolOutput { succeeded: true, was_stopped: false, stdout, said });
         };
         if said.is_empty() {
             said = text::shortened(&stdout, 16_000);
@@ -85,6 +86,6 @@ impl Builder {
         if outcome.exit_code().is_none() || said.is_empty() {
             said = format!("{tool}: {}\n{said}", fault.message);
         }
-        Ok(ToolOutput { succeeded: false, stdout, said })
+        Ok(ToolOutput { succeeded: false, was_stopped: outcome.stop.is_some(), stdout, said })
     }
 }

@@ -191,7 +191,7 @@ fn an_older_or_foreign_compiler_gets_what_it_can_take() {
     let run = "PATH=$PWD/bin:$PATH; harness --case 1 --solution a.cpp";
     folder.shell(run).expect(0, &[]);
     folder.write("judge.toml", "[problems.sum]\n[languages.cpp]\nretry = []");
-    folder.shell(run).expect(1, &["CE", "unrecognized option"]);
+    folder.shell(run).expect(2, &["FAIL", "unrecognized option"]);
 }
 
 #[test]
@@ -221,4 +221,15 @@ fn a_script_that_cannot_start_is_not_said_to_be_missing() {
     ] {
         folder.script("a", start).harness("--command ./a").expect(2, &["FAIL", reason]);
     }
+}
+
+#[test]
+fn a_broken_set_up_is_not_a_compile_error() {
+    let folder = Folder::with_sum("");
+    folder
+        .write("A.java", "class A {}")
+        .write("unlinked.c", "int f(void); int main(void) { return f(); }");
+    folder.shell("export JAVA_TOOL_OPTIONS=-Xbad; harness --solution A.java").expect(2, &["FAIL"]);
+    folder.shell("export GCC_EXEC_PREFIX=/nowhere/; harness").expect(2, &["FAIL"]);
+    assert_eq!(judge(&folder, "unlinked.c"), "CE");
 }

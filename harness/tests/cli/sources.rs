@@ -234,3 +234,79 @@ fn a_program_may_have_its_own_language_and_flags() {
         .harness("--cases t --solution a.txt")
         .expect(2, &["judge.toml:1", "there is no file b.txt"]);
 }
+
+#[test]
+fn python_works_out_the_usual_ways_to_extend_its_path() {
+    let folder = with_files(&[("lib/k.py", "K = 3")]);
+    for extension in [
+        "sys.path[:0] = [os.path.join(os.path.dirname(__file__), '../lib')]",
+        "here: str = os.path.dirname(__file__)\nsys.path.append('%s/../lib' % here)",
+        "sys.path.append('{}'.format(Path(__file__).parent.with_name('lib')))",
+        "for name in ['none', 'lib']: sys.path.append(str(Path(__file__).parent.parent / name))",
+    ] {
+        folder.write(
+            "s/a.py",
+            format!("import os, sys\nfrom pathlib import Path\n{extension}\nimport k; print(k.K)"),
+        );
+        assert_eq!(judge(&folder, "s/a.py"), "AC", "{extension}");
+    }
+}
+
+#[test]
+fn node_follows_links_aliases_and_names_in_odd_places() {
+    let folder = with_files(&[
+        ("k.js", "module.exports = 3"),
+        ("package.json", "{\"imports\": {\"#k\": \"./k.js\"}}"),
+        ("node_modules/.store/node_modules/three/index.js", "module.exports = require('inner')"),
+        ("node_modules/.store/node_modules/inner/index.js", "module.exports = 3"),
+    ]);
+    folder.link("node_modules/three", ".store/node_modules/three");
+    for code in [
+        "const odd = /[\"'`]\\/*/; console.log(`${require('./k')}`)",
+        "const load = require; console.log(load('./k'))",
+        "console.log(require('#k'))",
+        "console.log(require('three'))",
+    ] {
+        assert_eq!(judge(folder.write("a.js", code), "a.js"), "AC", "{code}");
+    }
+    folder.write(
+        "a.js",
+        "console.log(require('fs').readFileSync(require.resolve('./t/1.out'), 'utf8'))",
+    );
+    assert_eq!(judge(&folder, "a.js"), "RE");
+}
+
+#[test]
+fn a_program_has_the_libraries_that_its_row_names() {
+    let rows = "languages.c.build = 'gcc -o {binary} {source} -Llib -lk -Wl,-rpath,{folder}/lib'\n\
+                languages.java.build = 'javac -cp jars -d {build} {class-source}'\n\
+                languages.java.run = 'java -cp {build}:jars {class}'";
+    let folder = with_files(&[
+        ("judge.toml", rows),
+        ("v.h", "int k(void);\n#define V k()"),
+        ("a.c", PRINTS_V),
+    ]);
+    folder
+        .write("lib/k.c", "int k(void) { return 3; }")
+        .write("lib/K.java", "public class K { static int k = 3; }");
+    folder.shell("gcc -shared -o lib/libk.so lib/k.c && javac -d jars lib/K.java").expect(0, &[]);
+    assert_eq!(judge(folder.write("A.java", java("A", "K.k")), "a.c A.java"), "AC; AC");
+}
+
+#[test]
+fn a_programs_setting_that_would_do_nothing_is_refused() {
+    for key in ["flags", "entry"] {
+        let folder =
+            with_files(&[("a.py", ""), ("judge.toml", &format!("programs.'a.py'.{key} = 'x'"))]);
+        folder
+            .harness("--cases t --solution a.py")
+            .expect(2, &[&format!("`{key}` would do nothing")]);
+    }
+}
+
+#[test]
+fn a_report_does_not_replace_an_empty_module() {
+    let folder = with_files(&[("a.py", "import k; print(3)"), ("k.py", "")]);
+    folder.harness("--cases t --solution a.py --json k.py").expect(2, &["k.py is being read"]);
+    assert_eq!(folder.read("k.py"), "");
+}

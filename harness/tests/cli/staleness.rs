@@ -93,6 +93,14 @@ fn whatever_a_build_line_names_counts() {
 }
 
 #[test]
+fn a_file_that_the_assembler_embeds_counts() {
+    let folder = Folder::new();
+    let code = r#"asm(".data\nk: .incbin \"k\"\n.byte 0\n.text"); extern char k[]; int puts(const char *); int main(void) { puts(k); }"#;
+    prints(folder.write("a.c", code).write("k", "1"), "a.c", "1");
+    prints(folder.write("k", "2"), "a.c", "2");
+}
+
+#[test]
 fn odd_and_relative_paths_in_a_list_of_files_are_followed() {
     let folder = Folder::new();
     let (odd, main) = ("a $$ \\# b", "mod v; fn main() { print!(\"{}\", v::V); }");

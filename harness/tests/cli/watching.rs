@@ -4,7 +4,7 @@ use std::fs;
 
 use rustix::process::Signal;
 
-use crate::folder::{Folder, source_of};
+use crate::folder::{Folder, PACKAGE, source_of};
 
 const IDLE: &str = "watching for changes";
 
@@ -130,4 +130,28 @@ fn a_module_of_a_build_that_failed_is_followed() {
     folder.write("deep/er.rs", "pub fn show() { print!(\"3\") }");
     save(&folder, "deep/mod.rs", "pub mod er;");
     watch.until("all accepted");
+}
+
+#[test]
+fn a_new_module_of_another_crate_is_seen_and_so_is_a_file_that_a_language_reads() {
+    let folder = Folder::with_sum("[languages.python]\nreads = ['data']");
+    folder.write("p/Cargo.toml", format!("{PACKAGE}[dependencies]\nl.path = '../l'"));
+    folder
+        .write("l/Cargo.toml", "package.name = 'l'")
+        .write("l/src/lib.rs", "pub const V: u8 = 3;");
+    let watch = folder
+        .write("p/src/main.rs", "fn main() { print!(\"{}\", l::V) }")
+        .start("watch --solution p/src/main.rs --case 1");
+    watch.until("all accepted");
+    save(&folder, "l/src/lib.rs", "mod v; pub use v::V;");
+    watch.until("does not compile");
+    watch.until(IDLE);
+    folder.write("l/src/v.rs", "pub const V: u8 = 4;");
+    watch.until("found \"4\"");
+
+    folder.write("a.py", format!("print(open({:?}).read())", folder.path("data")));
+    let watch = folder.write("data", "3").start("watch --solution a.py --case 1");
+    watch.until(IDLE);
+    save(&folder, "data", "5");
+    watch.until("found \"5\"");
 }

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::{env, fs, thread};
+use std::{env, thread};
 
-use super::{Build, makefile, names_below};
+use super::{Build, code_in, makefile, names_below};
 use crate::compile::{Profile, Result};
 use crate::process::Command;
 
@@ -32,7 +32,14 @@ pub fn build(build: &mut Build) -> Result<()> {
     let searched = searched_folders(&listing.said).map(|path| folder.join(path)).collect();
     consult_headers(build, &files, searched);
     consult_libraries(build, &command, &listing.said);
-    build.uses.is_complete = listing.succeeded && listing.said.contains("End of search list.");
+    // The assembler reads these files, and lists none.
+    let embeds = |file: &PathBuf| {
+        !build.toolchain.is_installed(file)
+            && [".incbin", ".include "].iter().any(|word| code_in(file).contains(word))
+    };
+    build.uses.is_complete = listing.succeeded
+        && listing.said.contains("End of search list.")
+        && !files.iter().any(embeds);
     build.uses.files.extend(files);
     build.conclude(compiled?)
 }
@@ -63,7 +70,7 @@ fn searched_folders(said: &str) -> impl Iterator<Item = &str> {
 fn consult_headers(build: &mut Build, files: &[PathBuf], mut searched: Vec<PathBuf>) {
     let mut names = BTreeSet::new();
     for file in files.iter().collect::<BTreeSet<_>>() {
-        let code = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+        let code = code_in(file);
         let is_own = !build.toolchain.is_installed(file);
         for include in includes(&code) {
             let (Include::Quoted(name) | Include::Bracketed(name)) = include else {
@@ -96,6 +103,12 @@ fn consult_libraries(build: &mut Build, command: &Command, said: &str) {
     let names = libraries
         .flat_map(|name| ["a", "so"].map(|kind| Path::new(&format!("lib{name}.{kind}")).into()));
     build.consult_each(&Vec::from_iter(folders), &Vec::from_iter(names));
+    let is_own_shared = |path: &&PathBuf| {
+        path.extension() == Some("so".as_ref())
+            && !build.toolchain.is_installed(path)
+            && path.is_file()
+    };
+    build.artifact.read_in_place.extend(build.uses.consulted.iter().filter(is_own_shared).cloned());
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -32,13 +32,14 @@ STANDARD = [path for path in NOT_PACKAGES if path.startswith(PREFIX)]
 ahead = sys.argv[3:]
 # With the folders that `pip install -e` has added.
 behind = [HOME] + [path for path in NOT_PACKAGES if path not in STANDARD]
+ANNOTATED = getattr(ast, "AnnAssign", ast.Assign)
 seen, used_folders = set(), set()
 
 # An expression made only of these can be worked out safely.
-PURE_NODES = """Expression Constant Str Num Name Load Attribute Call BinOp Add Div UnaryOp USub
+PURE_NODES = """Expression Constant Str Num Name Load Attribute Call BinOp Add Div Mod UnaryOp USub
     Subscript Index List Tuple JoinedStr FormattedValue""".split()
 PURE_NAMES = """path dirname abspath realpath normpath join expanduser split pardir curdir sep getcwd
-    Path parent parents resolve absolute joinpath home cwd as_posix argv""".split()
+    Path parent parents resolve absolute joinpath home cwd as_posix argv with_name format""".split()
 
 
 def say(kind, path):
@@ -50,6 +51,10 @@ def locate(name, folders, report=True):
     """Returns the module's file, if it has one, and the folders that hold its submodules."""
     portions = []
     for folder in folders:
+        if report and isfile(folder):
+            # It is a zip archive, which Python will search.
+            say("file", folder)
+            used_folders.add(folder)
         base = join(folder, name)
         for path in [join(base, "__init__.py")] + [base + suffix for suffix in SUFFIXES]:
             if report:
@@ -107,10 +112,41 @@ def added_folders(node):
         if method == "addsitedir":
             return node.args[:1], False
     for target in getattr(node, "targets", [getattr(node, "target", None)]):
+        is_slice = isinstance(target, ast.Subscript)
+        target = target.value if is_slice else target
         if isinstance(target, ast.Attribute) and is_search_path(target) and hasattr(node, "value"):
             lists = [part for part in ast.walk(node) if isinstance(part, ast.List)]
-            return [item for part in lists for item in part.elts], False
+            return [item for part in lists for item in part.elts], is_slice
     return [], False
+
+
+def bind(node, names, modules):
+    """Gives a value to each name that a statement sets."""
+    if isinstance(node, ast.Import):
+        for alias in node.names:
+            names[alias.asname or alias.name] = modules.get(alias.name)
+    elif isinstance(node, ast.ImportFrom) and node.module in modules:
+        for alias in node.names:
+            for name in PURE_NAMES:
+                if alias.name in (name, "*") and hasattr(modules[node.module], name):
+                    names[alias.asname or name] = getattr(modules[node.module], name)
+    elif isinstance(node, (ast.Assign, ANNOTATED)) and node.value:
+        target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+        if isinstance(target, ast.Name):
+            names[target.id] = evaluate(node.value, names)
+
+
+def add_to_search(node, names):
+    if isinstance(node, ast.For) and isinstance(node.target, ast.Name):
+        values = evaluate(node.iter, names)
+        for names[node.target.id] in values if isinstance(values, (list, tuple)) else []:
+            for statement in node.body:
+                for inner in ast.walk(statement):
+                    add_to_search(inner, names)
+    expressions, comes_first = added_folders(node)
+    for folder in (evaluate(expression, names) for expression in expressions):
+        if isinstance(folder, str) or hasattr(folder, "joinpath"):
+            (ahead if comes_first else behind).append(abspath(str(folder)))
 
 
 def extend_search(path, nodes):
@@ -123,20 +159,8 @@ def extend_search(path, nodes):
         os.chdir(start)
         names = dict(modules, __file__=path)
         for node in nodes:
-            if isinstance(node, ast.Import):
-                for alias in node.names:
-                    names[alias.asname or alias.name] = modules.get(alias.name)
-            elif isinstance(node, ast.ImportFrom) and node.module in modules:
-                for alias in node.names:
-                    for name in PURE_NAMES:
-                        if alias.name in (name, "*") and hasattr(modules[node.module], name):
-                            names[alias.asname or name] = getattr(modules[node.module], name)
-            elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-                names[node.targets[0].id] = evaluate(node.value, names)
-            expressions, comes_first = added_folders(node)
-            for folder in (evaluate(expression, names) for expression in expressions):
-                if isinstance(folder, str) or hasattr(folder, "joinpath"):
-                    (ahead if comes_first else behind).append(abspath(str(folder)))
+            bind(node, names, modules)
+            add_to_search(node, names)
 
 
 def visit(path):
@@ -150,7 +174,7 @@ def visit(path):
     except Exception:
         # It is compiled code, or has a mistake that Python will explain.
         return
-    kinds = (ast.Import, ast.ImportFrom, ast.Call, ast.Assign, ast.AugAssign)
+    kinds = (ast.Import, ast.ImportFrom, ast.Call, ast.Assign, ast.AugAssign, ast.For, ANNOTATED)
     nodes = [node for node in ast.walk(tree) if isinstance(node, kinds)]
     nodes.sort(key=lambda node: (node.lineno, node.col_offset))
     if any(added_folders(node)[0] for node in nodes):

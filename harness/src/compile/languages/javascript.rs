@@ -1,6 +1,7 @@
 //! JavaScript. The modules that a file names in `require` or `import` are resolved by Node's rules.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::env;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -13,31 +14,59 @@ use crate::compile::uses::Uses;
 use crate::files;
 
 pub fn build(build: &mut Build) -> Result<()> {
-    // Node follows links before it looks for anything.
-    let main = build.sources.main.canonicalize()?;
-    build.artifact.main_copy = Some(main.clone());
-    let (mut waiting, mut seen, mut is_absolute) = (vec![main], HashSet::new(), false);
-    while let Some(file) = waiting.pop() {
+    let variables = build.toolchain.build_command(vec![String::new()])?.environment;
+    let global: Vec<PathBuf> =
+        variables.get("NODE_PATH").into_iter().flat_map(env::split_paths).collect();
+    let (mut waiting, mut seen, mut is_absolute) =
+        (vec![build.sources.main.clone()], HashSet::new(), false);
+    while let Some(written) = waiting.pop() {
+        // Node follows links before it looks for anything.
+        let file = written.canonicalize()?;
+        let link = written.ancestors().filter(|above| above.is_symlink()).last();
+        build.links.extend(link.map(|link| (link.into(), files::real_path(link))));
+        build.uses.consulted.insert(written);
         if !seen.insert(file.clone()) {
             continue;
         }
-        // The nearest one says whether `.js` is a module.
-        let manifests = file.ancestors().skip(1).map(|folder| folder.join("package.json"));
-        let manifest = first_file(build.uses, manifests);
-        build.uses.files.extend(manifest.into_iter().chain([file.clone()]));
-        if file
+        // The nearest one says whether `.js` is a module, and what names such as `#lib` mean.
+        let manifest = first_file(
+            build.uses,
+            file.ancestors().skip(1).map(|folder| folder.join("package.json")),
+        );
+        let is_code = file
             .extension()
-            .is_some_and(|kind| ["js", "cjs", "mjs"].iter().any(|known| kind == *known))
-        {
-            for name in required(&code_in(&file)) {
-                is_absolute |= Path::new(&name).is_absolute();
-                waiting.extend(resolve(build.uses, &name, files::folder_of(&file)));
+            .is_some_and(|kind| ["js", "cjs", "mjs"].iter().any(|known| kind == *known));
+        for name in if is_code { required(&code_in(&file)) } else { Vec::new() } {
+            is_absolute |= Path::new(&name).is_absolute();
+            match &manifest {
+                Some(manifest) if name.starts_with('#') => {
+                    let aliases = read_json(manifest)["imports"][&name].to_string();
+                    for name in tokens(&aliases).into_iter().filter_map(literal) {
+                        waiting.extend(resolve(
+                            build.uses,
+                            name,
+                            files::folder_of(manifest),
+                            &global,
+                        ));
+                    }
+                }
+                _ => waiting.extend(resolve(build.uses, &name, files::folder_of(&file), &global)),
             }
         }
+        build.uses.files.extend(manifest.into_iter().chain([file]));
     }
-    build.artifact.read_in_place.extend(seen.into_iter().filter(|_| is_absolute));
+    build.artifact.main_copy = Some(build.sources.main.canonicalize()?);
+    build.artifact.search_paths.insert("NODE_PATH".into(), global);
+    build
+        .artifact
+        .read_in_place
+        .extend(seen.into_iter().filter(|file| is_absolute && !build.builder.is_case(file)));
     build.uses.is_complete = true;
     build.command(None)?.map_or(Ok(()), |command| build.compile(command))
+}
+
+fn read_json(path: &Path) -> Value {
+    serde_json::from_str(&code_in(path)).unwrap_or_default()
 }
 
 fn first_file(uses: &mut Uses, paths: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
@@ -47,44 +76,69 @@ fn first_file(uses: &mut Uses, paths: impl IntoIterator<Item = PathBuf>) -> Opti
         .find(|path| path.is_file())
 }
 
+/// Each place is read by itself, since only a full parser can tell where a regular expression ends.
 fn required(code: &str) -> Vec<String> {
-    let tokens = tokens(code);
-    let name_at = |at: usize| match tokens[at..] {
-        ["from" | "import", name, ..] if literal(name).is_some() => literal(name).map(String::from),
-        ["require" | "import", "(", ref rest @ ..] => {
-            let arguments = rest.split(|&token| token == ")").next()?;
-            let start = arguments.contains(&"__dirname").then_some(".");
-            let parts: Vec<&str> =
-                start.into_iter().chain(arguments.iter().copied().filter_map(literal)).collect();
-            (!parts.is_empty()).then(|| parts.join("/"))
+    let places = ["require", "import", "from", "(\"./", "('./", "(\"../", "('../"]
+        .map(|mark| code.match_indices(mark));
+    let name_at = |(at, _): (usize, &str)| {
+        let (before, after) = (
+            &code[code.ceil_char_boundary(at.saturating_sub(200))..at],
+            &code[at..code.floor_char_boundary(at + 300)],
+        );
+        let line = before.rsplit('\n').next()?.trim_start();
+        if line.starts_with("//") || line.starts_with('*') || line.contains(" // ") {
+            return None;
         }
-        _ => None,
+        match tokens(after)[..] {
+            ["require" | "import", "(", ref rest @ ..] => {
+                let arguments = rest.split(|&token| token == ")").next()?;
+                let start = arguments.contains(&"__dirname").then_some(".");
+                let parts: Vec<&str> = start
+                    .into_iter()
+                    .chain(arguments.iter().copied().filter_map(literal))
+                    .collect();
+                (!parts.is_empty()).then(|| parts.join("/"))
+            }
+            // Any call may be `require` under another name.
+            ["from" | "import" | "(", name, ..] => literal(name).map(String::from),
+            _ => None,
+        }
     };
-    (0..tokens.len()).filter_map(name_at).collect()
+    BTreeSet::from_iter(places.into_iter().flatten().filter_map(name_at)).into_iter().collect()
 }
 
-fn resolve(uses: &mut Uses, name: &str, folder: &Path) -> Vec<PathBuf> {
+fn resolve(uses: &mut Uses, name: &str, folder: &Path, global: &[PathBuf]) -> Vec<PathBuf> {
     if name.starts_with(['.', '/']) {
         let path = folder.join(name);
         let as_file = |path: &Path| {
             let endings = ["", ".js", ".json", ".node", "/index.js", "/index.json"];
             endings.map(|ending| PathBuf::from(format!("{}{ending}", path.display())))
         };
-        let manifest =
-            first_file(uses, [path.join("package.json")]).map(|manifest| code_in(&manifest));
-        let manifest: Value =
-            serde_json::from_str(&manifest.unwrap_or_default()).unwrap_or_default();
+        let manifest = first_file(uses, [path.join("package.json")])
+            .map_or(Value::Null, |path| read_json(&path));
         let mut candidates = as_file(&path).to_vec();
         candidates.splice(
             4..4,
             manifest["main"].as_str().into_iter().flat_map(|main| as_file(&path.join(main))),
         );
+        candidates.retain(|path| {
+            path.extension().is_some_and(|kind| {
+                ["js", "cjs", "mjs", "json", "node"].iter().any(|known| kind == *known)
+            })
+        });
         return Vec::from_iter(first_file(uses, candidates));
     }
     // A package is taken whole, since its own rules say which of its files a name means.
     let package: PathBuf =
         name.split('/').take(if name.starts_with('@') { 2 } else { 1 }).collect();
-    let places = folder.ancestors().map(|above| above.join("node_modules").join(&package));
+    if package.as_os_str().is_empty() {
+        return Vec::new();
+    }
+    let places = folder
+        .ancestors()
+        .map(|above| above.join("node_modules"))
+        .chain(global.to_vec())
+        .map(|place| place.join(&package));
     let found = places
         .inspect(|place| _ = uses.consulted.insert(place.clone()))
         .find(|place| place.is_dir());
@@ -101,6 +155,6 @@ mod tests {
     fn only_code_names_modules() {
         let code = "import a from './a.js'; import 'b'; // require('c')\n\
                     require(path.join(__dirname, 'lib', 'd')); await import(`./e`); require(name)";
-        assert_eq!(required(code), ["./a.js", "b", "./lib/d", "./e"]);
+        assert_eq!(required(code), ["./a.js", "./e", "./lib/d", "b"]);
     }
 }

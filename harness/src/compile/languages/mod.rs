@@ -21,7 +21,7 @@ use super::tool::ToolOutput;
 use super::toolchain::{Toolchain, tool_family, tool_of};
 use super::uses::Uses;
 use super::{BuildError, Builder, Profile, Result};
-use crate::config::Language;
+use crate::config::{Language, ProgramTable};
 use crate::process::Command;
 
 /// Goes by the tools that a language's commands start, so it holds for a user's own row too.
@@ -63,7 +63,7 @@ pub struct Artifact {
     pub class: String,
     /// Another name for the copy of a script's main file.
     pub main_copy: Option<PathBuf>,
-    /// Modules that a script names by an absolute path, which no copy can stand in for.
+    /// Files that it opens by their own paths, such as shared libraries.
     pub read_in_place: Vec<PathBuf>,
     /// Variables that list the folders in which a script's modules are.
     pub search_paths: BTreeMap<String, Vec<PathBuf>>,
@@ -82,13 +82,20 @@ pub struct Build<'a> {
     pub uses: &'a mut Uses,
     pub values: Placeholders,
     pub artifact: Artifact,
+    /// Links for the copy of a script to have too, and where they really lead.
+    pub links: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Build<'_> {
     pub fn run(mut self) -> Result<Artifact> {
         let Sources { language, main, members, .. } = self.sources;
         self.uses.files.extend(members.iter().chain([main]).cloned());
-        match Family::of(language, self.profile) {
+        self.uses
+            .consulted
+            .extend(self.toolchain.shared.iter().filter(|path| path.is_file()).cloned());
+        let family = Family::of(language, self.profile);
+        self.refuse_unused_settings(family)?;
+        match family {
             Family::C => c::build(&mut self),
             Family::Rust => rust::build(&mut self),
             Family::Java => java::build(&mut self),
@@ -99,12 +106,37 @@ impl Build<'_> {
         if language.is_script() {
             let (mirror, main_copy) =
                 (Mirror::in_build(self.output), self.artifact.main_copy.as_ref());
-            self.toolchain.shared.iter().try_for_each(|path| mirror.link(path))?;
-            for file in self.uses.files.iter().filter(|file| file.is_file()) {
+            self.toolchain.shared.iter().try_for_each(|path| mirror.link(path, path))?;
+            for file in
+                self.uses.files.iter().filter(|file| file.is_file() && !self.builder.is_case(file))
+            {
                 mirror.copy(file, main_copy.filter(|_| file == main).unwrap_or(file))?;
+            }
+            for (link, real) in &self.links {
+                mirror.link(&mirror.path_of(real), link)?;
             }
         }
         Ok(self.artifact)
+    }
+
+    fn refuse_unused_settings(&self, family: Family) -> Result<()> {
+        let Sources { language, origin, members, table, .. } = self.sources;
+        let is_compiled =
+            language.build.is_some() && !matches!(family, Family::Python | Family::JavaScript);
+        let fault = match table {
+            ProgramTable { flags: Some(_), .. } if !is_compiled => {
+                "is not compiled, so `flags` would do nothing"
+            }
+            ProgramTable { entry: Some(_), .. } if members.is_empty() && family != Family::Java => {
+                "is one file, so `entry` would do nothing"
+            }
+            _ => return Ok(()),
+        };
+        Err(BuildError::Unsupported {
+            program: origin.clone(),
+            fault,
+            cure: "remove that key from judge.toml",
+        })
     }
 
     /// Only the compiler can say what it read, in the file `{deps}`.
@@ -180,12 +212,44 @@ impl Build<'_> {
         self.conclude(output)
     }
 
-    fn conclude(&mut self, ToolOutput { succeeded, said, .. }: ToolOutput) -> Result<()> {
+    fn conclude(
+        &mut self,
+        ToolOutput { succeeded, said, was_stopped, .. }: ToolOutput,
+    ) -> Result<()> {
+        if !succeeded && !was_stopped && self.blames_the_set_up(&said) {
+            return Err(BuildError::Failed(said));
+        }
         if !succeeded {
             return Err(BuildError::Rejected(said));
         }
         self.artifact.warnings = said;
         Ok(())
+    }
+
+    /// These compilers name the source that they reject, unless a symbol is missing at the link.
+    fn blames_the_set_up(&self, said: &str) -> bool {
+        let names_a_source = self
+            .uses
+            .files
+            .iter()
+            .flat_map(|file| file.extension())
+            .any(|kind| said.contains(&format!(".{}", kind.display())));
+        let is_about_code = names_a_source
+            || [
+                "ndefined",
+                "multiple definition",
+                "duplicate symbol",
+                "relocation",
+                "could not compile",
+            ]
+            .iter()
+            .any(|words| said.contains(words));
+        let is_known = matches!(
+            Family::of(self.sources.language, self.profile),
+            Family::C | Family::Rust | Family::Java
+        );
+        is_known
+            && (!is_about_code || said.lines().any(|line| line.ends_with(": Permission denied")))
     }
 
     fn list_path(&self) -> PathBuf {

@@ -61,7 +61,7 @@ struct Followed {
 struct Build {
     snapshots: Vec<Snapshot>,
     /// Stands in for the files that are not known.
-    neighbours: Option<Tree>,
+    neighbours: Vec<Tree>,
     was_in_doubt: bool,
 }
 
@@ -194,13 +194,14 @@ impl Tracker {
     pub fn learn(&mut self, name: &str, builds: impl Iterator<Item = (Inputs, Target)>) {
         let followed = &mut self.problems[name];
         for (inputs, Target { source, .. }) in builds {
-            let unknown = source.path().filter(|_| !inputs.is_complete);
-            let neighbours = unknown.and_then(|path| {
-                Some(Tree::new(
-                    files::folder_of(path),
-                    Part::WithExtension(path.extension()?.into()),
-                ))
-            });
+            let kind = source.path().and_then(Path::extension).filter(|_| !inputs.is_complete);
+            let known =
+                inputs.own.paths().filter(|path| kind.is_some() && path.extension() == kind);
+            let mut folders = Vec::from_iter(known.map(|path| files::folder_of(path)));
+            folders.sort();
+            folders.dedup_by(|inner, outer| inner.starts_with(outer));
+            let part = || Part::WithExtension(kind.unwrap_or_default().into());
+            let neighbours = folders.into_iter().map(|folder| Tree::new(folder, part())).collect();
             let build = followed.builds.entry(source).or_default();
             // One that failed may not have come to the files that the last good one read.
             build.snapshots.truncate(usize::from(!inputs.is_complete));

@@ -43,6 +43,6 @@ impl Bench {
         let engine = request.engine(&config, plan.problems(), Cancel::new()?)?;
         let report =
             bench::bench(&engine, &plan, budget.0, &mut |event| reporters.terminal.observe(event));
-        reporters.finish(&report)
+        reporters.finish(&report, engine.builder().files_used())
     }
 }

@@ -26,6 +26,6 @@ impl Report {
         let mut reporters =
             self.outputs.open(report.command, self.files.iter().map(PathBuf::as_path))?;
         report.replay(&mut |event| reporters.terminal.observe(event))?;
-        reporters.finish(&report)
+        reporters.finish(&report, Vec::new())
     }
 }

@@ -60,11 +60,13 @@ impl Reporters {
     pub fn judge(mut self, engine: &Engine, plan: Plan, extent: &Extent) -> Result<Exit> {
         let plan = Plan { fail_fast: extent.fail_fast, shard: extent.shard, ..plan };
         let report = schedule::carry_out(engine, &plan, &mut |event| self.terminal.observe(event));
-        self.finish(&report)
+        self.finish(&report, engine.builder().files_used())
     }
 
-    pub fn finish(self, report: &Report) -> Result<Exit> {
+    /// `sources` are the headers and modules that only the builds could tell of.
+    pub fn finish(self, report: &Report, sources: Vec<PathBuf>) -> Result<Exit> {
         let shown = self.terminal.finish(report);
+        self.exports.spare(sources.iter())?;
         self.exports.save(report)?;
         shown?;
         Ok(report.standing().into())

@@ -88,18 +88,24 @@ impl Exports {
                 files::draft_for(path)?;
             }
         }
+        let exports = Exports(wanted);
+        exports.spare(inputs)?;
+        exports.0.iter().try_for_each(|(format, path)| format.check_replaceable(path))?;
+        Ok(exports)
+    }
+
+    /// Fails if one of them is among `inputs`, which are looked at only if it could be.
+    pub fn spare(&self, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<()> {
         let replaced: Vec<_> =
-            wanted.iter().filter_map(|(_, path)| FileIdentity::of(path)).collect();
+            self.0.iter().filter_map(|(_, path)| FileIdentity::of(path)).collect();
         for input in inputs.take_while(|_| !replaced.is_empty()) {
-            let is_spared = FileIdentity::of(input).is_none_or(|input| !replaced.contains(&input));
             ensure!(
-                is_spared,
+                FileIdentity::of(input.as_ref()).is_none_or(|input| !replaced.contains(&input)),
                 "{} is being read, so no report can go there: name another file",
-                input.display()
+                input.as_ref().display()
             );
         }
-        wanted.iter().try_for_each(|(format, path)| format.check_replaceable(path))?;
-        Ok(Exports(wanted))
+        Ok(())
     }
 
     pub fn take_stdout(&self) -> bool {

@@ -69,7 +69,7 @@ impl Protocol {
         let code = outcome.exit_code();
         let gives_points = code == Some(7) || said.starts_with("partially correct");
         match code {
-            _ if self == Protocol::Testlib && gives_points => {
+            _ if self == Protocol::Testlib && task != Task::Validate && gives_points => {
                 failure(&format!("partial scores are not supported ({said})"))
             }
             Some(code) if code == self.accepting_code() => Ruling::new(Verdict::Accepted, said),
@@ -137,6 +137,7 @@ mod tests {
                 "exit code 2",
             ),
             (Testlib, Check, crashed(Crash::Abort), "FAIL", "killed by NAME"),
+            (Testlib, Validate, exited(7, "check 7"), "invalid", "check 7"),
             (Testlib, Interact, exited(1, "> 5\n< 7\nout of range"), "WA", "out of range"),
             (Testlib, Interact, stopped(Stop::Idle), "FAIL", "the interactor failed: idle"),
             (

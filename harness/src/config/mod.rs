@@ -171,14 +171,16 @@ impl Config {
     ) -> Result<Problem> {
         let Overrides { cases, keys } = overrides.clone();
         // These are two ways to check an output, so choosing one gives up the other.
-        if keys.compare.is_some() {
+        if keys.compare.is_some() && table.interactor.is_none() {
             (table.checker, table.checker_args) = (None, None);
         } else if keys.checker.is_some() {
             table.compare = None;
         }
         let cases = cases.unwrap_or_else(|| self.cases_root().join(name));
         Problem::new(name, cases, keys.over(table), &self.file.defaults).or_else(|reason| {
-            let is_own_fault = overrides.keys.checker.is_none() && self.has_problem(name);
+            let ProblemTable { checker, interactor, protocol, .. } = &overrides.keys;
+            let is_overridden = checker.is_some() || interactor.is_some() || protocol.is_some();
+            let is_own_fault = !is_overridden && self.has_problem(name);
             if is_own_fault {
                 bail!(self.mistake(&["problems", name], reason))
             } else {

@@ -28,13 +28,13 @@ pub struct Problem {
 
 /// What decides whether an output is right.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Judging {
+pub enum Judging<Program = JuryProgram> {
     Compare(Comparison),
-    Checker(JuryProgram),
+    Checker(Program),
     /// The checker, if there is one, reads what the interactor wrote.
     Dialogue {
-        interactor: JuryProgram,
-        checker: Option<JuryProgram>,
+        interactor: Program,
+        checker: Option<Program>,
     },
 }
 
@@ -57,8 +57,22 @@ pub enum Job {
     Generator,
 }
 
-impl Judging {
-    pub fn checker(&self) -> Option<&JuryProgram> {
+impl<Program> Judging<Program> {
+    pub fn try_map<'a, Built, Error>(
+        &'a self,
+        build: impl Fn(&'a Program) -> Result<Built, Error>,
+    ) -> Result<Judging<Built>, Error> {
+        Ok(match self {
+            Judging::Compare(rule) => Judging::Compare(*rule),
+            Judging::Checker(checker) => Judging::Checker(build(checker)?),
+            Judging::Dialogue { interactor, checker } => Judging::Dialogue {
+                interactor: build(interactor)?,
+                checker: checker.as_ref().map(build).transpose()?,
+            },
+        })
+    }
+
+    pub fn checker(&self) -> Option<&Program> {
         match self {
             Judging::Compare(_) => None,
             Judging::Checker(checker) => Some(checker),
@@ -66,7 +80,7 @@ impl Judging {
         }
     }
 
-    pub fn interactor(&self) -> Option<&JuryProgram> {
+    pub fn interactor(&self) -> Option<&Program> {
         if let Judging::Dialogue { interactor, .. } = self { Some(interactor) } else { None }
     }
 
@@ -143,7 +157,8 @@ impl Problem {
 
     /// Whether case files are used byte for byte, with no tidying of line ends or encodings.
     pub fn keeps_raw_files(&self) -> bool {
-        self.settings.raw_files.unwrap_or(self.settings.compare.minds_every_space())
+        let is_exact = matches!(self.judging, Judging::Compare(rule) if rule.minds_every_space());
+        self.settings.raw_files.unwrap_or(is_exact)
     }
 
     pub fn programs(&self) -> impl Iterator<Item = (Job, &Path)> + Clone {
@@ -169,6 +184,11 @@ fn unused_keys(name: &str, table: &ProblemTable) -> Vec<String> {
         (table.compare.is_some() && has_judge, "compare", "its checker or interactor decides"),
         (table.checker_args.is_some() && !has_judge, "checker-args", "it has no checker"),
         (table.validator_args.is_some() && !has_validator, "validator-args", "it has no validator"),
+        (
+            table.protocol.is_some() && !has_judge && !has_validator,
+            "protocol",
+            "it has no program to call",
+        ),
     ];
     let unused = rules.into_iter().filter(|(is_unused, ..)| *is_unused);
     unused.map(|(_, key, reason)| format!("{name} does not use `{key}`, since {reason}")).collect()

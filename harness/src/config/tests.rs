@@ -91,3 +91,15 @@ fn every_key_is_written_as_it_is_read() {
     table.change_paths(note).unwrap();
     assert_eq!(paths, "aefgbcdh.c");
 }
+
+#[test]
+fn a_comparison_that_does_not_decide_has_no_other_effect() {
+    let config = parse("[problems.a]\ninteractor = 'src'\nchecker = 'src'\n[problems.b]").unwrap();
+    let problem = config.problem("a", &keys("compare = 'exact'")).unwrap();
+    assert!(problem.judging.checker().is_some() && !problem.keeps_raw_files());
+    assert!(problem.unused_keys[0].contains("`compare`"));
+    assert!(
+        config.problem("b", &keys("protocol = 'kattis'")).unwrap().unused_keys[0]
+            .contains("`protocol`")
+    );
+}

@@ -86,7 +86,7 @@ impl Judge<'_> {
 
     /// Fails if the checker does not take what the first reference printed.
     pub fn check_reference_answer(&self, input: &Blob, answer: &Blob) -> Result<()> {
-        let Some(checker) = &self.checker else { return Ok(()) };
+        let Some(checker) = self.judging.checker() else { return Ok(()) };
         let Ruling { verdict, message } = self.jury.run_checker(checker, input, answer, answer)?;
         let path = self.problem().references[0].display();
         ensure!(
@@ -147,8 +147,8 @@ impl Judge<'_> {
         let finished = trial.outcome.exit_code() == Some(0);
         // A Kattis answer file need not be in the form of an output.
         let can_swap = self
-            .checker
-            .as_ref()
+            .judging
+            .checker()
             .is_some_and(|checker| checker.terms.protocol == Protocol::Testlib);
         if let Some(answer) = answer.filter(|_| finished && can_swap) {
             let (swapped, _) = self.check(input, answer, &trial.output)?;

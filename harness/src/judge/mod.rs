@@ -14,7 +14,7 @@ pub use self::trial::Trial;
 use crate::check::{Interaction, Jury, JuryMember};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};
-use crate::config::{Job, Problem};
+use crate::config::{Job, Judging, Problem};
 use crate::exec::{Blob, Finished, Invocation};
 use crate::process::Limits;
 use crate::units::ByteSize;
@@ -24,8 +24,7 @@ use crate::verdict::{self, Ruling, Verdict};
 pub struct Judge<'a> {
     engine: &'a Engine,
     jury: Jury<'a>,
-    checker: Option<JuryMember<'a>>,
-    interactor: Option<JuryMember<'a>>,
+    judging: Judging<JuryMember<'a>>,
 }
 
 /// A program and the terms on which it runs.
@@ -45,10 +44,8 @@ impl<'a> Candidate<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem) -> Result<Judge<'a>> {
-        let build = |terms| engine.jury_member(terms, problem);
-        let checker = problem.judging.checker().map(build).transpose()?;
-        let interactor = problem.judging.interactor().map(build).transpose()?;
-        Ok(Judge { engine, jury: Jury { pool: engine.pool(), problem }, checker, interactor })
+        let judging = problem.judging.try_map(|terms| engine.jury_member(terms, problem))?;
+        Ok(Judge { engine, jury: Jury { pool: engine.pool(), problem }, judging })
     }
 
     /// One whose validators and references have been built too, side by side with `targets`.
@@ -99,7 +96,7 @@ impl<'a> Judge<'a> {
         limits.output = limits.output.max(ByteSize(room_for_answer));
         let call = Invocation::new(&program.command, Limits { cpu: limits.cpu + grace, ..limits });
 
-        Ok(match &self.interactor {
+        Ok(match self.judging.interactor() {
             None => {
                 let (Finished { outcome, .. }, output) = self.jury.pool.run(&call, input)?;
                 let ruling = verdict::fault(&outcome, &limits).unwrap_or(Ruling::accepted());
@@ -117,17 +114,21 @@ impl<'a> Judge<'a> {
 
     fn check_without_answer(&self, input: &Blob, output: &Blob) -> Result<Ruling> {
         let objection = self
-            .checker
-            .as_ref()
+            .judging
+            .checker()
             .map(|checker| self.jury.objection_without_answer(checker, input, output));
         let unchecked = Ruling::new(Verdict::Unchecked, "there is no answer and no reference");
         Ok(objection.transpose()?.flatten().unwrap_or(unchecked))
     }
 
     fn check(&self, input: &Blob, output: &Blob, answer: &Blob) -> Result<(Ruling, Option<Diff>)> {
-        match &self.checker {
-            Some(checker) => Ok((self.jury.run_checker(checker, input, output, answer)?, None)),
-            None => self.jury.compare(&self.problem().settings.compare, output, answer),
+        match (&self.judging, self.judging.checker()) {
+            (Judging::Compare(rule), _) => self.jury.compare(rule, output, answer),
+            (_, Some(checker)) => {
+                Ok((self.jury.run_checker(checker, input, output, answer)?, None))
+            }
+            // The interactor has had the last word.
+            (_, None) => Ok((Ruling::accepted(), None)),
         }
     }
 }

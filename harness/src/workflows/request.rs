@@ -34,10 +34,14 @@ impl Request {
         let (overrides, paths) = (&self.overrides, self.attempt_paths());
         let problems = match (&overrides.cases, &self.problems[..], &self.attempts[..]) {
             (_, [name, ..], _) if !config.has_problem(name) && Path::new(name).is_file() => {
-                bail!("{name} is a file, not a problem: write --solution before it")
+                bail!(
+                    "{name} is a file, not a problem: judge it by `harness run --solution {name}`"
+                )
             }
             (Some(_), [], []) => {
-                bail!("--cases needs something to judge: give --solution FILE, or name a problem")
+                bail!(
+                    "--cases needs something to judge: name a problem, or give `run` a --solution FILE"
+                )
             }
             (Some(folder), [], _) => vec![match catalog::owner_of_attempts(config, &paths)? {
                 Some(name) => config.problem(name, overrides)?,

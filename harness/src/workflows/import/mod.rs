@@ -91,6 +91,7 @@ fn drop_unsupported(builder: &Builder, package: &Package, addition: &mut Additio
     })?;
     table.validator.take_if(|validators| validators.0.is_empty());
     table.validator_args.take_if(|_| table.validator.is_none());
+    table.protocol.take_if(|_| table.validator.is_none() && needed == [None, None]);
     Ok(())
 }
 

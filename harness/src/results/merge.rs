@@ -66,6 +66,8 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
     check_shards(&parts)?;
 
     let mut whole = Report::new(parts[0].1.command);
+    let fail_fast = parts.iter().flat_map(|(_, part)| &part.shard).any(|stamp| stamp.fail_fast);
+    let in_every_shard = parts.iter().map(|(_, part)| part.runs.len()).min().unwrap_or(0);
     // `--fail-fast` may have cut a shard short, so the longest comes first.
     parts.sort_by_key(|(_, part)| std::cmp::Reverse(part.runs.len()));
     for (_, part) in parts {
@@ -87,9 +89,16 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
             }
         }
     }
-    for run in &mut whole.runs {
+    for mut run in std::mem::take(&mut whole.runs) {
+        // A shard can give up for a case that one run would never have reached.
+        whole.complete &= whole.runs.len() < in_every_shard;
         run.cases.sort_by_key(|case| case.index);
-        run.conclude(whole.complete);
+        run.conclude(whole.complete, fail_fast);
+        let is_last = run.ends_plan(fail_fast);
+        whole.runs.push(run);
+        if is_last {
+            break;
+        }
     }
     Ok(whole)
 }

@@ -60,9 +60,10 @@ pub fn ends_run(expected: Option<&Expectation>, verdict: Verdict, fail_fast: boo
 impl Run {
     /// Makes the result from its cases, which must be in order. One run and merged shards both end
     /// here, so they cannot differ. What was cut short has not earned AC.
-    pub fn conclude(&mut self, is_complete: bool) {
-        let last =
-            self.verdicts().position(|verdict| ends_run(self.expected.as_ref(), verdict, false));
+    pub fn conclude(&mut self, is_complete: bool, fail_fast: bool) {
+        let last = self
+            .verdicts()
+            .position(|verdict| ends_run(self.expected.as_ref(), verdict, fail_fast));
         self.cases.truncate(last.map_or(usize::MAX, |last| last + 1));
         let mut excerpts = ExcerptCount::default();
         self.cases.iter_mut().for_each(|case| excerpts.trim(case));
@@ -71,6 +72,11 @@ impl Run {
             self.conclusion =
                 Conclusion::Judged(Verdict::overall(self.verdicts().chain(unfinished)));
         }
+    }
+
+    /// Whether no run after this one needs judging.
+    pub fn ends_plan(&self, fail_fast: bool) -> bool {
+        fail_fast && self.standing() != Standing::AsExpected
     }
 
     pub fn verdict(&self) -> Verdict {

@@ -21,6 +21,8 @@ pub struct ShardStamp {
     pub cases: String,
     /// A digest of the programs' source files.
     pub sources: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fail_fast: bool,
 }
 
 impl Shard {

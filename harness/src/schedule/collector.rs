@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use crate::results::{self, CaseResult, Event, ExcerptCount, Observer, Run, Standing};
+use crate::results::{self, CaseResult, Event, ExcerptCount, Observer, Run};
 
 /// A place in the order of judging: a run, and a position among the cases that it is to have.
 pub type Position = (usize, usize);
@@ -93,10 +93,9 @@ impl<'a> Collector<'a> {
 
     fn close_run(&mut self, is_complete: bool) -> std::io::Result<()> {
         let (run, _) = &mut self.runs[self.current];
-        run.conclude(is_complete);
-        let gives_up = self.fail_fast && run.standing() != Standing::AsExpected;
-        (self.current, self.state) =
-            (self.current + 1, if gives_up { State::GaveUp } else { State::BetweenRuns });
+        run.conclude(is_complete, self.fail_fast);
+        self.current += 1;
+        self.state = if run.ends_plan(self.fail_fast) { State::GaveUp } else { State::BetweenRuns };
         (self.observer)(Event::RunFinished(run))
     }
 }

@@ -46,7 +46,7 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
         (target.profile, digests).hash(&mut sources);
     }
     let [cases, sources] = [cases, sources].map(|hasher| format!("{:016x}", hasher.finish()));
-    ShardStamp { part, cases, sources }
+    ShardStamp { part, cases, sources, fail_fast: plan.fail_fast }
 }
 
 /// A file that cannot be read gets FAIL from the shard that has it.

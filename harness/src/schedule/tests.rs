@@ -65,7 +65,12 @@ fn collect(
         );
     }
     let (runs, complete) = collector.finish();
-    let shard = shard.map(|part| ShardStamp { part, cases: String::new(), sources: String::new() });
+    let shard = shard.map(|part| ShardStamp {
+        part,
+        cases: String::new(),
+        sources: String::new(),
+        fail_fast,
+    });
     (Report { runs, complete, shard, ..Report::new(Purpose::Verify) }, heard)
 }
 
@@ -88,10 +93,13 @@ proptest! {
     }
 
     #[test]
-    fn merged_shards_equal_one_run(programs in programs(), count in 1..6usize, seed: u64) {
-        let shard = |number| (String::new(), collect(&programs, Some(Shard { number, count }), false, seed).0);
+    fn merged_shards_equal_one_run(programs in programs(), count in 1..6usize, fail_fast: bool, seed: u64) {
+        let shard = |number| (String::new(), collect(&programs, Some(Shard { number, count }), fail_fast, seed).0);
         let merged = results::merge((1..=count).rev().map(shard).collect()).unwrap();
-        prop_assert_eq!(json!(merged), json!(collect(&programs, None, false, seed).0));
+        let can_end_early = programs.iter().any(|(expected, _)| expected.is_some_and(|text| text != "AC"));
+        if merged.complete || !fail_fast || !can_end_early {
+            prop_assert_eq!(json!(merged), json!(collect(&programs, None, fail_fast, seed).0));
+        }
     }
 }
 

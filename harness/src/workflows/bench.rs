@@ -75,7 +75,7 @@ pub fn bench(engine: &Engine, plan: &Plan, budget: Duration, observer: &mut Obse
                 case.cpu = median(case.rounds.iter().copied());
             }
         }
-        run.conclude(complete);
+        run.conclude(complete, false);
     }
     Report { complete, runs, ..schedule::blank_report(engine, plan) }
 }

@@ -1,8 +1,7 @@
 //! Writing files whole or not at all.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
-
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -26,8 +25,7 @@ pub fn real_path(path: &Path) -> PathBuf {
 pub fn draft_for(path: &Path) -> Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     system::files::as_ordinary_file(&mut builder);
-    let draft =
-        builder.tempfile_in(folder_of(path)).map_err(|error| std::io::Error::from(error.kind()));
+    let draft = builder.tempfile_in(folder_of(path)).map_err(|error| io::Error::from(error.kind()));
     draft.with_context(|| format!("cannot write {}", path.display()))
 }
 
@@ -69,4 +67,9 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) ->
         Ok(draft.persist(&target)?)
     });
     written.map(drop).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Whether a write failed because nobody reads any more, as after `| head`.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -75,10 +75,17 @@ pub struct Listing {
     pub strays: Vec<PathBuf>,
 }
 
+/// The files that have been found for one case.
+#[derive(Default)]
+struct Pair {
+    input: Option<PathBuf>,
+    answer: Option<PathBuf>,
+}
+
 impl Listing {
     /// The cases under `folder`, in any layout. A folder that does not exist has none.
     pub fn read(folder: &Path, order: Order) -> Result<Listing> {
-        let mut found: HashMap<CaseName, [Option<PathBuf>; 2]> = HashMap::new();
+        let mut found: HashMap<CaseName, Pair> = HashMap::new();
         let (mut bare, mut programs, mut strays) = (Vec::new(), Vec::new(), Vec::new());
         for (path, file_type) in files_under(folder)? {
             match layout::classify(path.strip_prefix(folder)?).filter(|_| file_type.is_file()) {
@@ -88,11 +95,15 @@ impl Listing {
                     programs.push((name, path))
                 }
                 Some((name, kind)) => {
-                    let slot =
-                        &mut found.entry(name).or_default()[usize::from(kind == FileKind::Answer)];
+                    let Pair { input, answer } = found.entry(name).or_default();
+                    let (slot, role) = if kind == FileKind::Answer {
+                        (answer, "answer")
+                    } else {
+                        (input, "input")
+                    };
                     if let Some(other) = slot {
                         let (other, path) = (other.display(), path.display());
-                        let role = if kind == FileKind::Answer { "answer" } else { "input" };
+
                         bail!(
                             "{other} and {path} are both the {role} of one case: rename or remove one"
                         );
@@ -104,14 +115,18 @@ impl Listing {
         for (name, path) in bare {
             match found.get_mut(&name) {
                 _ if layout::is_compiler_output(&path) => {}
-                Some([input @ None, _]) => *input = Some(path),
-                None if layout::is_numbered(&name) => _ = found.insert(name, [Some(path), None]),
+                Some(Pair { input: input @ None, .. }) => *input = Some(path),
+                None if layout::is_numbered(&name) => {
+                    _ = found.insert(name, Pair { input: Some(path), answer: None })
+                }
                 _ => strays.push(path),
             }
         }
         strays.retain(|path| !layout::is_plainly_no_case(path));
         // One that stands where an answer is missing explains why that is.
-        programs.retain(|(name, _)| matches!(found.get(name), Some([Some(_), None])));
+        programs.retain(|(name, _)| {
+            matches!(found.get(name), Some(Pair { input: Some(_), answer: None }))
+        });
         strays.extend(programs.into_iter().map(|(_, path)| path));
         strays.sort();
         Ok(Listing { cases: pair_up(found, order)?, strays })
@@ -136,9 +151,9 @@ pub fn answer_path(problem: &Problem, case: &CaseName) -> PathBuf {
     path(if layout::is_compiler_output(&path("out")) { "ans" } else { "out" })
 }
 
-fn pair_up(found: HashMap<CaseName, [Option<PathBuf>; 2]>, order: Order) -> Result<Vec<Case>> {
+fn pair_up(found: HashMap<CaseName, Pair>, order: Order) -> Result<Vec<Case>> {
     let (mut cases, mut orphans) = (Vec::with_capacity(found.len()), Vec::new());
-    for (name, [input, answer]) in found {
+    for (name, Pair { input, answer }) in found {
         match input {
             Some(input) => cases.push(Case { name, input, answer }),
             None => orphans.extend(answer.map(|answer| (answer, name.to_lowercase()))),

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::name::Group;
 use super::{Case, is_case_file, is_litter};
-use crate::config::{Config, Job, Overrides, Problem};
+use crate::config::{Config, Duty, Overrides, Problem};
 use crate::text;
 
 /// The problems with these names, or all of them.
@@ -76,7 +76,7 @@ pub fn owner_of_attempts<'a>(config: &'a Config, attempts: &[&Path]) -> Result<O
 fn owner<'a>(config: &'a Config, attempt: &Path) -> Option<&'a str> {
     let real = attempt.canonicalize().ok()?;
     let lists_it = |problem: Problem| {
-        let solvers = problem.programs_for(&[Job::Solution, Job::Reference]);
+        let solvers = problem.programs_for(&[Duty::Solution, Duty::Reference]);
         solvers.flat_map(Path::canonicalize).any(|path| path == real)
     };
     let plain = |name: &str| name.to_lowercase().replace('_', "-") + "-";

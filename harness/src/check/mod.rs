@@ -3,16 +3,17 @@
 mod protocol;
 
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use self::protocol::{KATTIS_MESSAGE_FILE, Task};
+use self::protocol::{BLAMES_THE_JURY, KATTIS_MESSAGE_FILE, Task};
 use crate::catalog;
 use crate::compare::{Comparison, Diff};
 use crate::compile::Program;
 use crate::config::{JuryProgram, Problem, Protocol};
-use crate::exec::{Blob, Finished, Invocation, Pool};
+use crate::exec::{Blob, Files, Finished, Invocation, Pool};
 use crate::process::{Dialogue, Usage};
 use crate::verdict::{Ruling, Verdict};
 
@@ -64,7 +65,7 @@ impl Jury<'_> {
         output: &Blob,
         answer: &Blob,
     ) -> Result<Ruling> {
-        let nothing = Blob::from_bytes(b"")?;
+        let nothing = Blob::empty()?;
         let (Finished { outcome, files }, _) = self.pool.run(
             &self.call(checker, input, output, answer),
             if checker.terms.protocol == Protocol::Kattis { output } else { &nothing },
@@ -89,14 +90,14 @@ impl Jury<'_> {
     ) -> Result<Option<Ruling>> {
         let ruling = self.run_checker(checker, input, output, output)?;
         let is_testlib = checker.terms.protocol == Protocol::Testlib;
-        let with_nothing = || self.run_checker(checker, input, output, &Blob::from_bytes(b"")?);
+        let with_nothing = || self.run_checker(checker, input, output, &Blob::empty()?);
         Ok(match ruling.verdict {
             Verdict::Accepted => None,
             Verdict::WrongAnswer if is_testlib => Some(ruling),
             // A Kattis answer need not be in the form of an output, so it must have played no part.
             Verdict::WrongAnswer => (with_nothing()? == ruling).then_some(ruling),
             // Most testlib checkers read the answer first, and blame the jury if it is not valid.
-            _ => match ruling.message.strip_prefix(protocol::BLAMES_THE_JURY) {
+            _ => match ruling.message.strip_prefix(&format!("the checker{BLAMES_THE_JURY}")) {
                 Some(reason) if with_nothing()? != ruling => Some(Ruling::new(
                     Verdict::WrongAnswer,
                     format!("it would not do as an answer: {reason}"),
@@ -118,7 +119,7 @@ impl Jury<'_> {
         answer: Option<&Blob>,
     ) -> Result<Interaction> {
         let (protocol, summary, nothing) =
-            (interactor.terms.protocol, Blob::writable()?, Blob::from_bytes(b"")?);
+            (interactor.terms.protocol, Blob::writable()?, Blob::empty()?);
         let jury = self.call(interactor, input, &summary, answer.unwrap_or(&nothing));
         let (dialogue, files) = self.pool.converse(solution, jury, protocol.accepting_code())?;
         let ruling = protocol.read(
@@ -177,8 +178,8 @@ impl Jury<'_> {
 }
 
 /// The end of what a Kattis program left for the judges.
-fn message_in(files: &[Option<Blob>]) -> io::Result<String> {
-    let [Some(file)] = files else { return Ok(String::new()) };
+fn message_in(files: &Files) -> io::Result<String> {
+    let Some(file) = files.get(Path::new(KATTIS_MESSAGE_FILE)) else { return Ok(String::new()) };
     let bytes = file.contents()?;
     Ok(String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(8 << 10)..]).into_owned())
 }

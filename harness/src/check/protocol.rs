@@ -5,7 +5,7 @@ use crate::process::{Crash, Limits, Outcome};
 use crate::text;
 use crate::verdict::{self, Ruling, Verdict, crash};
 
-pub const BLAMES_THE_JURY: &str = "the checker blames the jury: ";
+pub const BLAMES_THE_JURY: &str = " blames the jury: ";
 pub const KATTIS_MESSAGE_FILE: &str = "judgemessage.txt";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl Protocol {
                 rejection()
             }
             Some(3) if self == Protocol::Testlib => {
-                Ruling::new(Verdict::Fail, format!("{who} blames the jury: {said}"))
+                Ruling::new(Verdict::Fail, format!("{who}{BLAMES_THE_JURY}{said}"))
             }
             _ => failure(&crash::explain(outcome).unwrap_or(said)),
         }

@@ -4,6 +4,7 @@ use super::options::{Attempts, Rules, Selection};
 use super::output::Exit;
 use super::reporters::Outputs;
 use crate::exec::Cancel;
+use crate::judge::Engine;
 use crate::results::Purpose;
 
 use crate::units::Time;
@@ -40,7 +41,7 @@ impl Bench {
             bench::accepted_entries,
         );
         let mut reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
-        let engine = request.engine(&config, plan.problems(), Cancel::new()?)?;
+        let engine = Engine::new(&config, plan.problems(), request.options, Cancel::new()?)?;
         let report =
             bench::bench(&engine, &plan, budget.0, &mut |event| reporters.terminal.observe(event));
         reporters.finish(&report, engine.builder().files_used())

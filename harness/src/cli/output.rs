@@ -12,7 +12,7 @@ use crate::config::Diagnostic;
 use crate::exec::INTERRUPTED_EXIT_CODE;
 use crate::judge::Refusal;
 use crate::results::Standing;
-use crate::{system, text};
+use crate::{files, system, text};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -38,10 +38,6 @@ pub fn conclude(outcome: Result<Exit>) -> ExitCode {
     ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
 }
 
-fn is_closed_pipe(error: &Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
 pub fn complain(error: &Error) -> Exit {
     let red = AnsiColor::Red.on_default().bold();
     let message =
@@ -49,7 +45,7 @@ pub fn complain(error: &Error) -> Exit {
             Some(mistake) => mistake.render(&Renderer::styled()),
             None => format!("{red}error:{red:#} {}", text::printable_lines(&format!("{error:#}"))),
         };
-    if !is_closed_pipe(error) {
+    if !files::is_closed_pipe(error) {
         _ = writeln!(anstream::stderr(), "{message}");
     }
     if error.is::<Refusal>() { Exit::Unexpected } else { Exit::Undecided }

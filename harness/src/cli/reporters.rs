@@ -48,7 +48,7 @@ impl Outputs {
             wanted.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect(),
             inputs,
         )?;
-        let terminal = match exports.take_stdout() {
+        let terminal = match exports.uses_stdout() {
             true => Terminal::new(purpose, self.verbose, anstream::stderr()),
             false => Terminal::new(purpose, self.verbose, anstream::stdout()),
         };
@@ -66,7 +66,7 @@ impl Reporters {
     /// `sources` are the headers and modules that only the builds could tell of.
     pub fn finish(self, report: &Report, sources: Vec<PathBuf>) -> Result<Exit> {
         let shown = self.terminal.finish(report);
-        self.exports.spare(sources.iter())?;
+        self.exports.refuse_to_replace(sources.iter())?;
         self.exports.save(report)?;
         shown?;
         Ok(report.standing().into())

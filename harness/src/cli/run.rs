@@ -3,6 +3,7 @@ use anyhow::Result;
 use super::options::{Attempts, Extent, Rules, Selection};
 use super::output::Exit;
 use super::reporters::Outputs;
+use crate::judge::Engine;
 
 use crate::exec::Cancel;
 use crate::results::Purpose;
@@ -35,6 +36,10 @@ impl Run {
         let plan =
             request.plan(&config, Purpose::Run, request.suites(&config)?, Entry::own_solution);
         let reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
-        reporters.judge(&request.engine(&config, plan.problems(), Cancel::new()?)?, plan, &extent)
+        reporters.judge(
+            &Engine::new(&config, plan.problems(), request.options, Cancel::new()?)?,
+            plan,
+            &extent,
+        )
     }
 }

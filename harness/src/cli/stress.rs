@@ -10,6 +10,7 @@ use crate::catalog::CaseStore;
 use crate::compile::Source;
 use crate::config::{Paths, Problem};
 use crate::exec::Cancel;
+use crate::judge::Engine;
 use crate::report::Terminal;
 use crate::results::Purpose;
 use crate::text;
@@ -72,7 +73,7 @@ impl Stress {
         let mut terminal = Terminal::new(Purpose::Run, false, anstream::stdout());
         let progress = terminal.progress();
         progress.say("building");
-        let engine = request.engine(&config, [&problem].into_iter(), Cancel::new()?)?;
+        let engine = Engine::new(&config, [&problem].into_iter(), request.options, Cancel::new()?)?;
         let status = |status: &str| progress.say(status);
         let stress = stress::Stress::new(&engine, &problem, &source, self.budget.0, &status)?;
 
@@ -101,8 +102,8 @@ impl Stress {
 
         let is_replay =
             (self.seed, self.size) == (Some(first.recipe.seed), Some(first.recipe.size));
-        let (first_size, (failure, ran_out_of_time)) =
-            (first.input.size(), stress.shrink(first, is_replay));
+        let first_size = first.input.size();
+        let (failure, ran_out_of_time) = stress.shrink(first, is_replay);
         let Failure { input, answer, trial, .. } = &failure;
         let Ruling { verdict, message } = &trial.ruling;
         let evidence = trial.evidence_with_both_outputs(input, answer.as_ref())?;

@@ -4,6 +4,7 @@ use super::options::{Attempts, Extent, Rules, Selection};
 use super::output::{self, Exit};
 use super::reporters::Outputs;
 use crate::exec::Cancel;
+use crate::judge::Engine;
 
 use crate::workflows::verify;
 
@@ -32,8 +33,12 @@ impl Verify {
         let request = rules.request(selection, Attempts::default());
         let config = request.config()?;
         let suites = request.suites(&config)?;
-        let engine =
-            request.engine(&config, suites.iter().map(|suite| &suite.problem), Cancel::new()?)?;
+        let engine = Engine::new(
+            &config,
+            suites.iter().map(|suite| &suite.problem),
+            request.options,
+            Cancel::new()?,
+        )?;
         let mut plan = verify::plan(suites);
         let reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
 

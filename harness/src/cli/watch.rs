@@ -34,7 +34,7 @@ impl Watch {
                 io::stdout().write_all(fresh_page.as_bytes()).and_then(|()| io::stdout().flush())
             }
             Status::Watching => output::say(WATCHING),
-            Status::Mended => {
+            Status::Recovered => {
                 output::say(format_args!("mended, and the last verdicts stand; {WATCHING}"))
             }
             Status::Stuck(error) => {

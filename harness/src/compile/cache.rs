@@ -1,7 +1,7 @@
 //! Keeps built things in the user's cache folder, and knows when they are stale.
 //!
 //! Each slot is a folder with a `record` and one folder for each build. A record holds while its
-//! recipe is the same and the build's inputs are unchanged. A build in use has a shared
+//! recipe is the same and the build's dependencies are unchanged. A build in use has a shared
 //! lock on it, so a rebuild by another harness never pulls it away.
 
 use std::fs::{self, File, TryLockError};
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Result;
-use super::uses::{Inputs, Uses};
+use super::uses::{Dependencies, Uses};
 use crate::exec::Cancel;
 use crate::files;
 use crate::system::FileIdentity;
@@ -30,7 +30,7 @@ const RULES: u32 = 2;
 struct Record<T> {
     recipe: u64,
     build: PathBuf,
-    inputs: Inputs,
+    dependencies: Dependencies,
     value: T,
 }
 
@@ -84,23 +84,23 @@ impl Cache {
         Key { origin, variant: hash(variant), recipe: hash(recipe) }
     }
 
-    /// The stored value, or else the one that `make` gives in a new folder. Sets `inputs` to what that
+    /// The stored value, or else the one that `make` gives in a new folder. Sets `dependencies` to what that
     /// depends on, even if it fails.
     pub fn get_or_make<T: Serialize + DeserializeOwned>(
         &self,
         &Key { origin, variant, recipe }: &Key,
         cancel: &Cancel,
-        inputs: &mut Inputs,
+        dependencies: &mut Dependencies,
         is_installed: impl Fn(&Path) -> bool,
         make: impl FnOnce(&Path, &mut Uses) -> Result<T>,
     ) -> Result<(T, Lease)> {
         let slot = self.slot(origin, variant);
-        if let Some(fresh) = load(&slot, recipe, inputs) {
+        if let Some(fresh) = load(&slot, recipe, dependencies) {
             return Ok(fresh);
         }
         let (_, _lock) = self.lock_slot(origin, variant, cancel)?;
         // Another harness may have made it while we waited.
-        if let Some(fresh) = load(&slot, recipe, inputs) {
+        if let Some(fresh) = load(&slot, recipe, dependencies) {
             return Ok(fresh);
         }
 
@@ -109,10 +109,10 @@ impl Cache {
         let started = FileIdentity::of(build.path()).context("the build folder has gone")?;
         let mut uses = Uses::default();
         let value = make(build.path(), &mut uses);
-        *inputs = uses.freeze(&started, is_installed);
-        let (value, inputs) = (value?, inputs.clone());
+        *dependencies = uses.freeze(&started, is_installed);
+        let (value, dependencies) = (value?, dependencies.clone());
         let lease = Lease::take(build.keep()).context("the build folder has gone")?;
-        let record = Record { recipe, build: lease.folder.clone(), inputs, value };
+        let record = Record { recipe, build: lease.folder.clone(), dependencies, value };
         files::replace(&slot.join("record"), |file| {
             Ok(file.write_all(&postcard::to_stdvec(&record)?)?)
         })?;
@@ -161,12 +161,16 @@ impl Cache {
     }
 }
 
-fn load<T: DeserializeOwned>(slot: &Path, recipe: u64, inputs: &mut Inputs) -> Option<(T, Lease)> {
+fn load<T: DeserializeOwned>(
+    slot: &Path,
+    recipe: u64,
+    dependencies: &mut Dependencies,
+) -> Option<(T, Lease)> {
     let mut record: Record<T> = postcard::from_bytes(&fs::read(slot.join("record")).ok()?).ok()?;
-    if record.recipe != recipe || !record.inputs.still_hold() {
+    if record.recipe != recipe || !record.dependencies.still_hold() {
         return None;
     }
-    *inputs = record.inputs;
+    *dependencies = record.dependencies;
     Some((record.value, Lease::take(record.build)?))
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 
 use super::toolchain::{Toolchain, tool_family, tool_of};
-use super::{Builder, Program, Result};
+use super::{Builder, Dependencies, Program, Result, Snapshot};
 use crate::config::Language;
 
 const LIST_MARKS: [char; 4] = ['=', ':', ';', ','];
@@ -102,7 +102,11 @@ pub fn anchor_paths(words: &mut [String], folder: &Path) -> Result<Vec<PathBuf>>
 }
 
 impl Builder {
-    pub(super) fn wrap_command(&self, line: &str) -> Result<Program> {
+    pub(super) fn wrap_command(
+        &self,
+        line: &str,
+        dependencies: &mut Dependencies,
+    ) -> Result<Program> {
         let words = shlex::split(line).filter(|words| !words.is_empty());
         let mut words = words
             .with_context(|| format!("the command {line:?} is empty or has an unclosed quote"))?;
@@ -131,7 +135,10 @@ impl Builder {
         let mut command = Toolchain::find(self, language, &words[..1], &here)?.command(words)?;
         command.readable.extend_from_slice(&named);
         named.retain(|path| path.is_file());
-        Ok(Program { label: line.into(), command, files: named, ..Program::default() })
+        dependencies.own = Snapshot::take(&named);
+        dependencies.files = named;
+        dependencies.is_complete = true;
+        Ok(Program { command, ..Program::default() })
     }
 }
 

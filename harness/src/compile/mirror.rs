@@ -1,7 +1,7 @@
 //! A copy of a script's files, laid out as they are on disk, with nothing else beside them.
 //!
-//! A script runs from there. It cannot list the user's folders or pick up a neighbour by accident,
-//! with or without a sandbox, and a save during the run does not reach it.
+//! A script runs from there, but for under `--no-sandbox`. It does not list the user's folders or
+//! pick up a neighbour by accident, and a save during the run does not reach it.
 
 use std::io;
 use std::path::{Component, Path, PathBuf};

@@ -3,6 +3,7 @@
 mod cache;
 mod command;
 mod languages;
+mod launch;
 mod mirror;
 mod snapshot;
 mod sources;
@@ -17,13 +18,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, fmt};
 
 use self::cache::{Cache, Lease};
-use self::command::{Placeholders, anchor_paths, utf8};
 use self::languages::{Artifact, Build, Family};
-use self::mirror::Mirror;
+use self::launch::placeholders;
+
 pub use self::snapshot::Snapshot;
-use self::sources::Sources;
+
 use self::toolchain::Toolchain;
-pub use self::uses::Inputs;
+pub use self::uses::Dependencies;
 use crate::config::{Language, Languages, ProgramTable};
 use crate::exec::Pool;
 use crate::files;
@@ -77,10 +78,7 @@ pub struct Target {
 
 #[derive(Default)]
 pub struct Program {
-    pub label: String,
     pub command: Command,
-    /// The user's files that it is made from.
-    pub files: Vec<PathBuf>,
     /// For a program that is a folder, each file in it: its name there, and its path.
     pub members: Vec<(PathBuf, PathBuf)>,
     pub warnings: String,
@@ -120,7 +118,8 @@ impl<Error: Into<anyhow::Error>> From<Error> for BuildError {
 type Result<T> = std::result::Result<T, BuildError>;
 
 /// Filled by the first thread that asks for a target, while the others wait.
-type Slot = OnceLock<(Result<Arc<Program>>, Inputs)>;
+type Slot = OnceLock<Built>;
+type Built = Arc<(Result<Arc<Program>>, Dependencies)>;
 
 pub struct Builder {
     languages: Languages,
@@ -148,12 +147,12 @@ impl Builder {
 
     /// Each target is built once, however many threads ask.
     pub fn build(&self, target: &Target) -> Result<Arc<Program>> {
-        self.slot(target).get().expect("the slot is filled").0.clone()
+        self.built(target).0.clone()
     }
 
     /// What the build of `target` looked at, whether or not it succeeded.
-    pub fn inputs_of(&self, target: &Target) -> Inputs {
-        self.slot(target).get().expect("the slot is filled").1.clone()
+    pub fn dependencies_of(&self, target: &Target) -> Dependencies {
+        self.built(target).1.clone()
     }
 
     /// The user's files behind all that has been built.
@@ -163,7 +162,7 @@ impl Builder {
             .unwrap()
             .values()
             .flat_map(|slot| slot.get())
-            .flat_map(|(_, inputs)| inputs.files.clone())
+            .flat_map(|built| built.1.files.clone())
             .collect()
     }
 
@@ -184,23 +183,25 @@ impl Builder {
             .hash(hasher);
     }
 
-    fn slot(&self, target: &Target) -> Arc<Slot> {
+    fn built(&self, target: &Target) -> Built {
         let slot = self.built.lock().unwrap().entry(target.clone()).or_default().clone();
-        slot.get_or_init(|| {
-            let mut inputs = Inputs::default();
+        let built = slot.get_or_init(|| {
+            let mut dependencies = Dependencies::default();
             let program = match &target.source {
-                Source::Path(path) => self.build_path(path, target, &mut inputs),
-                Source::Command(line) => self.wrap_command(line).inspect(|program| {
-                    (inputs.own, inputs.is_complete) = (Snapshot::take(&program.files), true);
-                    inputs.files.clone_from(&program.files);
-                }),
+                Source::Path(path) => self.build_path(path, target, &mut dependencies),
+                Source::Command(line) => self.wrap_command(line, &mut dependencies),
             };
-            (program.map(Arc::new), inputs)
+            Arc::new((program.map(Arc::new), dependencies))
         });
-        slot
+        built.clone()
     }
 
-    fn build_path(&self, path: &Path, target: &Target, inputs: &mut Inputs) -> Result<Program> {
+    fn build_path(
+        &self,
+        path: &Path,
+        target: &Target,
+        dependencies: &mut Dependencies,
+    ) -> Result<Program> {
         let (sources, profile) =
             (&self.sources(path, self.languages.table_of_program(path))?, target.profile);
         let toolchain = &Toolchain::for_sources(self, sources, profile)?;
@@ -223,7 +224,7 @@ impl Builder {
         let built = self.cache.get_or_make(
             &key,
             self.pool.cancel(),
-            inputs,
+            dependencies,
             is_installed,
             |output, uses| {
                 let (values, artifact) =
@@ -248,12 +249,12 @@ impl Builder {
             other => other,
         })?;
 
-        if inputs.files.len() > 1 {
+        if dependencies.files.len() > 1 {
             let rivals = rivals();
             let is_rival = |file: &&PathBuf| {
                 rivals.iter().any(|rival| files::real_path(file).starts_with(rival))
             };
-            if let Some(file) = inputs.files.iter().find(is_rival) {
+            if let Some(file) = dependencies.files.iter().find(is_rival) {
                 return Err(BuildError::Rejected(with_short_paths(&format!(
                     "it uses {}, which is another solution, and a judge gets each alone: \
                      move what they share to a file of its own",
@@ -264,7 +265,6 @@ impl Builder {
         let member =
             |path: &PathBuf| Some((path.strip_prefix(&sources.folder).ok()?.into(), path.clone()));
         Ok(Program {
-            label: target.source.to_string(),
             command: self.run_command(
                 sources,
                 toolchain,
@@ -272,74 +272,11 @@ impl Builder {
                 lease.folder(),
                 target.memory,
             )?,
-            files: inputs.files.clone(),
             members: sources.members.iter().filter_map(member).collect(),
             warnings: with_short_paths(&artifact.warnings),
             _lease: Some(lease),
         })
     }
-
-    fn run_command(
-        &self,
-        sources: &Sources,
-        toolchain: &Toolchain,
-        artifact: &Artifact,
-        build: &Path,
-        memory: ByteSize,
-    ) -> Result<Command> {
-        // Outside the sandbox a script runs where it is, as it would by hand.
-        let mirror = Some(Mirror::in_build(build)).filter(|_| self.pool.is_confining());
-        let place =
-            |path: &Path| mirror.as_ref().map_or(path.into(), |mirror| mirror.path_of(path));
-        let mut values = placeholders(sources, build, place)?;
-        if let Some(main) = artifact
-            .main_copy
-            .as_deref()
-            .map(place)
-            .filter(|copy| mirror.is_some() && copy.exists())
-        {
-            values.set_paths("source", &[main])?;
-        }
-        values.set("class", &artifact.class);
-        values.set("heap-mib", (4 * memory.0 / ByteSize::mib(1).0).max(64));
-        // The JVM takes no more than 1 GiB of stack.
-        values.set("stack-kib", memory.min(ByteSize::gib(1)).0 / 1024);
-
-        let mut words =
-            shlex::split(sources.language.run.as_deref().unwrap_or("{binary}")).unwrap_or_default();
-        let named = anchor_paths(&mut words, self.languages.root())?;
-        let mut command = toolchain.command(values.expand_words(words))?;
-        command.readable.extend(named.into_iter().chain([build.into()]));
-        command.readable.extend_from_slice(&artifact.read_in_place);
-        command.copy_prefix = mirror.as_ref().map(|mirror| utf8(mirror.root())).transpose()?;
-        for (name, folders) in
-            artifact.search_paths.iter().filter(|(_, folders)| !folders.is_empty())
-        {
-            let list = env::join_paths(folders.iter().map(|folder| place(folder)))?;
-            command.environment.insert(name.clone(), utf8(list.as_ref())?);
-        }
-        Ok(command)
-    }
-}
-
-/// `place` says where each of the sources is to be found.
-fn placeholders(
-    sources: &Sources,
-    build: &Path,
-    place: impl Fn(&Path) -> PathBuf,
-) -> Result<Placeholders> {
-    let mut values = Placeholders::default();
-    values.set_paths("sources", &Vec::from_iter(sources.units.iter().map(|unit| place(unit))))?;
-    for (name, path) in [
-        ("source", place(&sources.main)),
-        ("folder", place(&sources.folder)),
-        ("build", build.into()),
-        ("binary", build.join("program")),
-        ("deps", build.join("program.d")),
-    ] {
-        values.set_paths(name, &[path])?;
-    }
-    Ok(values)
 }
 
 fn with_short_paths(message: &str) -> String {

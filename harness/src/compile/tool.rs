@@ -12,7 +12,7 @@ use crate::process::{Command, Limits};
 use crate::units::ByteSize;
 use crate::{text, verdict};
 
-/// Room for a cargo package's dependencies, and an end to `#include "/dev/zero"`.
+/// Room for a cargo package's dependencies, and an end to an `#include` of an endless stream.
 const LIMITS: Limits = Limits {
     cpu: Duration::from_mins(20),
     idle: Duration::from_mins(5),
@@ -39,28 +39,31 @@ impl Builder {
         retries: &[Retry],
         folder: &Path,
     ) -> Result<ToolOutput> {
-        let mut failures = Vec::new();
-        for retries_left in (0..=retries.len()).rev() {
+        let (mut untried, mut failures) = (retries.to_vec(), Vec::new());
+        loop {
             let output = self.run_tool(command.clone(), folder)?;
             if output.succeeded {
                 return Ok(output);
             }
-            let retry = retries.iter().filter(|_| retries_left > 0).find_map(|retry| {
-                let word = command.words.iter().position(|word| *word == retry.replace)?;
-                output.said.contains(&retry.when).then_some((word, retry))
-            });
+            let place_of =
+                |retry: &Retry| command.words.iter().position(|word| *word == retry.replace);
+            let applies =
+                |retry: &Retry| place_of(retry).is_some() && output.said.contains(&retry.when);
+            let Some(retry) = untried.iter().position(applies).map(|index| untried.remove(index))
+            else {
+                // The settings that the source was written for draw the fewest complaints.
+                failures.push(output);
+                failures.sort_by_key(|output| output.said.len());
+                return Ok(failures.remove(0));
+            };
+            if let Some(word) = place_of(&retry) {
+                command.words.splice(word..=word, retry.with.split_whitespace().map(String::from));
+            }
             // A retry for a named cause deals with that failure.
-            if retry.is_none_or(|(_, retry)| retry.when.is_empty()) {
+            if retry.when.is_empty() {
                 failures.push(output);
             }
-            let Some((word, retry)) = retry else { break };
-            command.words.splice(word..=word, retry.with.split_whitespace().map(String::from));
         }
-        // The settings that the source was written for draw the fewest complaints.
-        Ok(failures
-            .into_iter()
-            .min_by_key(|output| output.said.len())
-            .expect("the last try is kept"))
     }
 
     pub(super) fn run_tool(&self, mut command: Command, folder: &Path) -> Result<ToolOutput> {
@@ -68,7 +71,7 @@ impl Builder {
         // What a tool says is matched against English words.
         command.environment.insert("LANGUAGE".into(), "C".into());
         let (Finished { outcome, .. }, stdout) =
-            self.pool.run(&Invocation::new(&command, LIMITS), &Blob::from_bytes(b"")?)?;
+            self.pool.run(&Invocation::new(&command, LIMITS), &Blob::empty()?)?;
         let (tool, stdout) = (&command.words[0], text::from_bytes(&stdout.contents()?));
         let mut said = outcome.stderr.trim().to_owned();
         let Some(fault) = verdict::fault(&outcome, &LIMITS) else {

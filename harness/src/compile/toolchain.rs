@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::cache::Cache;
 use super::command::{Placeholders, utf8};
 use super::sources::Sources;
-use super::uses::{Inputs, Uses};
+use super::uses::{Dependencies, Uses};
 use super::{BuildError, Builder, Profile, Result};
 use crate::config::Language;
 use crate::process::Command;
@@ -178,7 +178,7 @@ impl Toolchain {
         let key = Cache::key(folder, shim, (line, &language.located_by));
         Ok(builder
             .cache
-            .get_or_make(&key, builder.pool.cancel(), &mut Inputs::default(), |_| false, ask)?
+            .get_or_make(&key, builder.pool.cancel(), &mut Dependencies::default(), |_| false, ask)?
             .0)
     }
 

@@ -23,7 +23,7 @@ pub struct Uses {
 
 /// The [`Uses`] of one build, as they were when it ended.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Inputs {
+pub struct Dependencies {
     /// The user's own, as opposed to those that came with the compiler.
     pub files: Vec<PathBuf>,
     pub own: Snapshot,
@@ -39,12 +39,12 @@ impl Uses {
         self,
         started: &FileIdentity,
         is_installed: impl Fn(&Path) -> bool,
-    ) -> Inputs {
+    ) -> Dependencies {
         let (installed, own): (Vec<_>, Vec<_>) =
             self.files.union(&self.consulted).partition(|path| is_installed(path));
         let [installed, own] = [installed, own].map(Snapshot::take);
         let with_value = |name: String| (name.clone(), env::var_os(name));
-        Inputs {
+        Dependencies {
             // A name that is not found may have been misread from a compiler's list.
             is_complete: self.is_complete && self.files.iter().all(|file| file.is_file()),
             is_in_doubt: !(own.predates(started) && installed.predates(started)),
@@ -56,7 +56,7 @@ impl Uses {
     }
 }
 
-impl Inputs {
+impl Dependencies {
     /// Whether building again would give the same.
     pub(super) fn still_hold(&mut self) -> bool {
         self.is_complete

@@ -61,7 +61,7 @@ impl Editor {
     }
 
     /// The text of judge.toml with `problem` at its end, checked to be valid.
-    pub fn with(&self, problem: &Addition) -> Result<String> {
+    pub fn text_with(&self, problem: &Addition) -> Result<String> {
         self.check_unused(&problem.name)?;
         let old = &self.config.text;
         let gap = if old.is_empty() || old.ends_with('\n') { "\n" } else { "\n\n" };

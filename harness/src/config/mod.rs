@@ -15,7 +15,7 @@ use anyhow::{Result, bail};
 
 pub use self::diagnostic::Diagnostic;
 pub use self::language::{Language, Languages, Retry};
-pub use self::problem::{Job, Judging, JuryProgram, Problem, check_name};
+pub use self::problem::{Duty, Judging, JuryProgram, Problem, check_name};
 pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol};
 pub use self::values::{Paths, Written};
 use crate::{files, text};

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::Context;
+
 use super::schema::{Defaults, ProblemTable, Protocol, Settings};
 use crate::compare::Comparison;
 use crate::process::Limits;
@@ -48,7 +50,7 @@ pub struct JuryProgram {
 
 /// What a program does for its problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Job {
+pub enum Duty {
     Solution,
     Reference,
     /// A checker or an interactor.
@@ -161,19 +163,24 @@ impl Problem {
         self.settings.raw_files.unwrap_or(is_exact)
     }
 
-    pub fn programs(&self) -> impl Iterator<Item = (Job, &Path)> + Clone {
-        let solutions = self.solution.iter().chain(self.expect.iter().map(|(path, _)| path));
-        let judges = self.judging.interactor().into_iter().chain(self.judging.checker());
-        (solutions.map(|path| (Job::Solution, path)))
-            .chain(self.references.iter().map(|path| (Job::Reference, path)))
-            .chain(judges.map(|judge| (Job::Judging, &judge.path)))
-            .chain(self.validators.iter().map(|validator| (Job::Validator, &validator.path)))
-            .chain(self.generator.iter().map(|path| (Job::Generator, path)))
-            .map(|(job, path)| (job, path.as_path()))
+    pub fn required_generator(&self) -> anyhow::Result<&Path> {
+        let cure = "set `generator` in judge.toml, or give `stress` a --generator FILE";
+        self.generator.as_deref().with_context(|| format!("there is no generator: {cure}"))
     }
 
-    pub fn programs_for(&self, jobs: &[Job]) -> impl Iterator<Item = &Path> + Clone {
-        self.programs().filter(|(job, _)| jobs.contains(job)).map(|(_, path)| path)
+    pub fn programs(&self) -> impl Iterator<Item = (Duty, &Path)> + Clone {
+        let solutions = self.solution.iter().chain(self.expect.iter().map(|(path, _)| path));
+        let judges = self.judging.interactor().into_iter().chain(self.judging.checker());
+        (solutions.map(|path| (Duty::Solution, path)))
+            .chain(self.references.iter().map(|path| (Duty::Reference, path)))
+            .chain(judges.map(|judge| (Duty::Judging, &judge.path)))
+            .chain(self.validators.iter().map(|validator| (Duty::Validator, &validator.path)))
+            .chain(self.generator.iter().map(|path| (Duty::Generator, path)))
+            .map(|(duty, path)| (duty, path.as_path()))
+    }
+
+    pub fn programs_for(&self, duties: &[Duty]) -> impl Iterator<Item = &Path> + Clone {
+        self.programs().filter(|(duty, _)| duties.contains(duty)).map(|(_, path)| path)
     }
 }
 

@@ -26,6 +26,10 @@ impl Blob {
             .finished()
     }
 
+    pub fn empty() -> io::Result<Blob> {
+        Blob::written_by(|_| Ok(()))
+    }
+
     pub fn from_bytes(bytes: &[u8]) -> io::Result<Blob> {
         Blob::written_by(|file| file.write_all(bytes))
     }

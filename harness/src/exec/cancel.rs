@@ -33,8 +33,8 @@ pub struct Cancel {
 
 impl Cancel {
     pub fn new() -> io::Result<Arc<Cancel>> {
-        let (cancel, mut all) =
-            (Arc::new(Cancel { is_set: false.into(), alarm: Alarm::new()? }), ALL.lock().unwrap());
+        let cancel = Arc::new(Cancel { is_set: false.into(), alarm: Alarm::new()? });
+        let mut all = ALL.lock().unwrap();
         all.retain(|other| other.strong_count() > 0);
         all.push(Arc::downgrade(&cancel));
         Ok(cancel)

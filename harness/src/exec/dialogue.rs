@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use super::lane::Lane;
 use super::pool::Worker;
-use super::{Blob, Finished, Invocation, Pool};
+use super::{Files, Finished, Invocation, Pool};
 use crate::process::Speaker::{self, Interactor, Solution};
 use crate::process::{Dialogue, Limits, Stop};
 use crate::system::pipes::{self, Event};
@@ -69,7 +69,7 @@ impl Pool {
         solution: Invocation,
         interactor: Invocation,
         accept: i32,
-    ) -> Result<(Dialogue, Vec<Option<Blob>>)> {
+    ) -> Result<(Dialogue, Files)> {
         let (questions, solution_out, interactor_in) = Lane::new()?;
         let (answers, interactor_out, solution_in) = Lane::new()?;
         let core = Core::claim();
@@ -77,16 +77,16 @@ impl Pool {
             Party::start(self, &core, interactor, answers, [interactor_in, interactor_out])?;
         let solution = Party::start(self, &core, solution, questions, [solution_in, solution_out])?;
         core.pin_this_thread();
-        let (interactor_first, asleep_since, heard) = Default::default();
+
         Relay {
             pool: self,
             core,
             solution,
             interactor,
             accept,
-            interactor_first,
-            asleep_since,
-            heard,
+            interactor_first: false,
+            asleep_since: None,
+            heard: VecDeque::new(),
         }
         .run()
     }
@@ -119,6 +119,12 @@ impl<'a> Party<'a> {
         if let State::Running(worker) = &self.state { Some(&worker.supervisor) } else { None }
     }
 
+    fn dismiss(&self) {
+        if let Some(supervisor) = self.supervisor() {
+            supervisor.dismiss();
+        }
+    }
+
     fn activity(&self) -> Option<Activity> {
         self.supervisor().map(Supervisor::activity)
     }
@@ -145,7 +151,7 @@ impl<'a> Party<'a> {
         let is_flooding = self.lane.total > self.limits.output.0;
         if self.stop.is_none() && (is_flooding || self.idle > self.limits.idle) {
             self.stop = Some(if is_flooding { Stop::Output } else { Stop::Idle });
-            self.supervisor().inspect(|supervisor| supervisor.dismiss());
+            self.dismiss();
         }
     }
 
@@ -159,7 +165,7 @@ impl<'a> Party<'a> {
 }
 
 impl<'a> Relay<'a> {
-    fn run(mut self) -> Result<(Dialogue, Vec<Option<Blob>>)> {
+    fn run(mut self) -> Result<(Dialogue, Files)> {
         let mut buffer = vec![0; 64 << 10];
         while !(self.solution.is_over() && self.interactor.is_over()) {
             let timeout =
@@ -224,10 +230,9 @@ impl<'a> Relay<'a> {
             self.interactor_first = self.solution.lane.close();
             let has_objected =
                 self.interactor_first && finished.outcome.exit_code() != Some(self.accept);
-            self.solution
-                .supervisor()
-                .filter(|_| has_objected)
-                .inspect(|solution| solution.dismiss());
+            if has_objected {
+                self.solution.dismiss();
+            }
         }
         self.party(who).state = State::Ended(finished);
         Ok(())

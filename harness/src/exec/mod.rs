@@ -7,7 +7,8 @@ mod lane;
 mod pool;
 mod scratch;
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 pub use self::blob::Blob;
 pub use self::cancel::{Cancel, INTERRUPTED_EXIT_CODE, handle_interrupts};
@@ -30,8 +31,14 @@ pub struct Invocation<'a> {
 
 impl<'a> Invocation<'a> {
     pub fn new(command: &'a Command, limits: Limits) -> Self {
-        let (arguments, attachments, files_in, files_out) = Default::default();
-        Invocation { command, limits, arguments, attachments, files_in, files_out }
+        Invocation {
+            command,
+            limits,
+            arguments: vec![],
+            attachments: vec![],
+            files_in: vec![],
+            files_out: vec![],
+        }
     }
 
     /// Passes `blob` as the next argument, by a path that only this program can open.
@@ -44,6 +51,8 @@ impl<'a> Invocation<'a> {
 /// What one run left.
 pub struct Finished {
     pub outcome: Outcome,
-    /// One for each of [`Invocation::files_out`], unless it was not written.
-    pub files: Vec<Option<Blob>>,
+    pub files: Files,
 }
+
+/// Those of [`Invocation::files_out`] that were written.
+pub type Files = HashMap<PathBuf, Blob>;

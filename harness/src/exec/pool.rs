@@ -7,7 +7,7 @@ use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Blob, Cancel, Finished, Invocation, Scratch};
+use super::{Blob, Cancel, Files, Finished, Invocation, Scratch};
 use crate::files;
 use crate::process::Sandbox;
 use crate::system::{self, Supervisor, ceilings};
@@ -47,7 +47,7 @@ impl Pool {
         self.resting
             .lock()
             .unwrap()
-            .extend((0..count).flat_map(|_| self.order(self.is_confining())));
+            .extend((0..count).flat_map(|_| self.start_worker(self.is_confining())));
     }
 
     pub fn is_confining(&self) -> bool {
@@ -67,7 +67,8 @@ impl Pool {
     pub fn run(&self, invocation: &Invocation, input: &Blob) -> Result<(Finished, Blob)> {
         let (worker, output) = (self.lease(invocation)?, Blob::writable()?);
         self.start(&worker, invocation, input.reader()?, output.file())?;
-        let (finished, output) = (self.finish(worker, invocation)?, output.finished()?);
+        let finished = self.finish(worker, invocation)?;
+        let output = output.finished()?;
         if finished.outcome.exit_code().is_some_and(|code| code != 0) {
             // The JVM says there why it cannot start.
             ceilings::check(&finished.outcome, &invocation.limits, &output.head()?)?;
@@ -83,7 +84,7 @@ impl Pool {
         let found = found.map(|index| resting.remove(index));
         drop(resting);
 
-        let mut worker = found.map_or_else(|| self.order(is_sandboxed), Ok)?;
+        let mut worker = found.map_or_else(|| self.start_worker(is_sandboxed), Ok)?;
         if !worker.is_ready {
             let note = worker.supervisor.wait_until_ready()?;
             if is_sandboxed {
@@ -93,7 +94,7 @@ impl Pool {
         Ok(Worker { is_ready: true, ..worker })
     }
 
-    fn order(&self, is_sandboxed: bool) -> Result<Worker> {
+    fn start_worker(&self, is_sandboxed: bool) -> Result<Worker> {
         let scratch = Scratch::new_in(&self.temporary)
             .context("cannot make a scratch folder: free some space, or set TMPDIR")?;
         let sandbox = self.sandbox.as_ref().filter(|_| is_sandboxed);
@@ -133,17 +134,14 @@ impl Pool {
         if let Some(prefix) = &invocation.command.copy_prefix {
             outcome.stderr = outcome.stderr.replace(prefix, "");
         }
-        // A link could lead to a file that the program may not read.
-        let take = |path: PathBuf| {
-            let is_written =
-                outcome.left_files && path.symlink_metadata().is_ok_and(|file| file.is_file());
-            is_written.then(|| Blob::copy_of(fs_err::File::open(path)?)).transpose()
-        };
-        let files = invocation
-            .files_out
-            .iter()
-            .map(|name| take(scratch.join(name)))
-            .collect::<io::Result<_>>()?;
+        let mut files = Files::new();
+        for &name in &invocation.files_out {
+            let path = scratch.join(name);
+            // A link could lead to a file that the program may not read.
+            if outcome.left_files && path.symlink_metadata().is_ok_and(|file| file.is_file()) {
+                files.insert(name.into(), Blob::copy_of(fs_err::File::open(path)?)?);
+            }
+        }
         if outcome.left_files {
             worker
                 .scratch

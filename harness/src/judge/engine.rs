@@ -11,7 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::check::JuryMember;
 use crate::compile::{BuildError, Builder, Profile, Program, Source, Target};
-use crate::config::{Config, Job, JuryProgram, Problem};
+use crate::config::{Config, Duty, JuryProgram, Problem};
 use crate::exec::{Cancel, Pool};
 use crate::process::Sandbox;
 use crate::system;
@@ -76,7 +76,7 @@ impl Engine {
         problem: &Problem,
         company: &[Source],
     ) -> Target {
-        let listed = problem.programs_for(&[Job::Solution, Job::Reference]);
+        let listed = problem.programs_for(&[Duty::Solution, Duty::Reference]);
         let rivals =
             listed.chain(company.iter().filter_map(Source::path)).map(PathBuf::from).collect();
         Target {

@@ -1,20 +1,20 @@
 //! Judges one program on one case.
 
+mod answers;
 mod engine;
-mod jury;
 mod trial;
 
 use std::time::Duration;
 
 use anyhow::Result;
 
+pub use self::answers::Refusal;
 pub use self::engine::{Engine, Options};
-pub use self::jury::Refusal;
 pub use self::trial::Trial;
 use crate::check::{Interaction, Jury, JuryMember};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};
-use crate::config::{Job, Judging, Problem};
+use crate::config::{Duty, Judging, Problem};
 use crate::exec::{Blob, Finished, Invocation};
 use crate::process::Limits;
 use crate::units::ByteSize;
@@ -54,7 +54,7 @@ impl<'a> Judge<'a> {
         problem: &'a Problem,
         mut targets: Vec<Target>,
     ) -> Result<Judge<'a>> {
-        let paths = problem.programs_for(&[Job::Judging, Job::Reference, Job::Validator]);
+        let paths = problem.programs_for(&[Duty::Judging, Duty::Reference, Duty::Validator]);
         targets.extend(paths.map(|path| Engine::jury_target(path, problem)));
         engine.build_ahead(&targets, |_| {});
         Judge::new(engine, problem)

@@ -34,14 +34,14 @@ pub struct Terminal<'a> {
     writer: Box<dyn Write + Send + 'a>,
     progress: Progress,
     problem: Option<String>,
-    current: Listing,
+    current: RunLayout,
     /// What has yet to be printed.
     page: String,
 }
 
 /// How the current run is being shown.
 #[derive(Default)]
-struct Listing {
+struct RunLayout {
     every_case: bool,
     name_width: usize,
     planned: usize,
@@ -146,7 +146,7 @@ impl<'a> Terminal<'a> {
 
     fn start_run(&mut self, run: &Run, names: &[&str]) {
         self.heading(run);
-        self.current = Listing {
+        self.current = RunLayout {
             every_case: self.verbose
                 || (self.purpose == Purpose::Run && names.len() <= MOST_LISTED),
             name_width: names.iter().map(|name| name.width()).max().unwrap_or(0).min(40),

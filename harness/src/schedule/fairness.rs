@@ -49,8 +49,11 @@ impl Fairness {
             cpu >= limit.mul_f64(NEAR_THE_LIMIT) && !hopeless && still_wanted()
         };
         // Asked twice, since another thread may settle the matter while we wait.
-        let alone = in_doubt().then(|| self.machine.write().unwrap()).filter(|_| in_doubt());
-        if alone.is_none() {
+        if !in_doubt() {
+            return first;
+        }
+        let _alone = self.machine.write().unwrap();
+        if !in_doubt() {
             return first;
         }
         let second = attempt(Duration::ZERO);

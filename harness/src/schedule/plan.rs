@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use crate::catalog::{self, Case, CaseFilter, Listing};
 use crate::compile::{Source, Target};
-use crate::config::{Job, Problem};
+use crate::config::{Duty, Problem};
 use crate::judge::Engine;
 use crate::process::Limits;
 use crate::results::{Conclusion, Purpose, Role, Run, Shard};
@@ -60,7 +60,7 @@ impl Suite {
         on_cases.chain(unused_keys.clone()).collect()
     }
 
-    pub fn lacks_answers(&self) -> impl Iterator<Item = &Case> {
+    pub fn unanswered(&self) -> impl Iterator<Item = &Case> {
         let chosen = self.chosen.iter().map(|&index| &self.cases[index]);
         chosen.filter(|case| case.answer.is_none() && self.problem.judging.needs_answers())
     }
@@ -68,8 +68,8 @@ impl Suite {
     /// The jury programs that judging these cases calls on.
     fn jury_paths(&self) -> impl Iterator<Item = &Path> {
         let reference =
-            self.problem.references.first().filter(|_| self.lacks_answers().next().is_some());
-        self.problem.programs_for(&[Job::Judging]).chain(reference.map(AsRef::as_ref))
+            self.problem.references.first().filter(|_| self.unanswered().next().is_some());
+        self.problem.programs_for(&[Duty::Judging]).chain(reference.map(AsRef::as_ref))
     }
 }
 
@@ -158,10 +158,6 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(purpose: Purpose) -> Plan {
-        Plan { purpose, ..Plan::default() }
-    }
-
     /// The suites of its entries, with no repeats.
     pub fn suites(&self) -> impl Iterator<Item = &Suite> + Clone {
         self.entries

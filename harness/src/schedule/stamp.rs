@@ -36,7 +36,7 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
         format!("{:?}", (entry.role, &entry.expected)).hash(&mut sources);
     }
     for target in plan.targets(engine) {
-        let files = engine.builder().inputs_of(&target).files;
+        let files = engine.builder().dependencies_of(&target).files;
         if let Source::Command(line) = &target.source {
             line.hash(&mut sources);
         }

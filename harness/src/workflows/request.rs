@@ -8,8 +8,8 @@ use anyhow::{Result, bail, ensure};
 use crate::catalog::{self, CaseFilter};
 use crate::compile::{Profile, Source};
 use crate::config::{Config, Overrides, Problem};
-use crate::exec::Cancel;
-use crate::judge::{Engine, Options};
+
+use crate::judge::Options;
 use crate::results::{Purpose, Role};
 use crate::schedule::{Entry, Plan, Suite};
 use crate::text;
@@ -158,15 +158,6 @@ impl Request {
         loose.flatten().into_iter().chain(debug).collect()
     }
 
-    pub fn engine<'a>(
-        &self,
-        config: &Config,
-        problems: impl Iterator<Item = &'a Problem> + Clone,
-        cancel: Arc<Cancel>,
-    ) -> Result<Engine> {
-        Engine::new(config, problems, self.options, cancel)
-    }
-
     /// The words that choose `source`, where that is not the problem's own solution.
     pub fn words_for(source: &Source, problem: &Problem) -> Vec<String> {
         match source {
@@ -183,12 +174,10 @@ impl Request {
         if let Some(folder) = &self.overrides.cases {
             words.extend(["--cases".into(), folder.display().to_string()]);
         }
-        // Each option has the name of its key, in the singular.
+        // Each option has the name of its key.
         for (key, value) in toml::Table::try_from(&self.overrides.keys).unwrap_or_default() {
-            words.extend([
-                format!("--{}", key.trim_end_matches('s')),
-                value.as_str().unwrap_or_default().into(),
-            ]);
+            words.push(format!("--{}", key.replace("references", "reference")));
+            words.push(value.as_str().map_or_else(|| value.to_string(), String::from));
         }
         words.extend((self.options.profile == Profile::Debug).then(|| "--debug".into()));
         words.extend(self.options.unconfined.then(|| "--no-sandbox".into()));

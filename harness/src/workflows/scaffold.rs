@@ -63,7 +63,7 @@ pub fn start_problem(
         anyhow::bail!("{} is the solution of {owner}: choose another name", path.display());
     }
     problem.table.solution = Some(solution);
-    let text = editor.with(&problem)?;
+    let text = editor.text_with(&problem)?;
 
     if !path.exists() {
         files::create(&path, template(config, language)?.as_bytes())?;

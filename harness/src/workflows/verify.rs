@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use rayon::prelude::*;
 
 use crate::catalog::{self, Case, CaseData};
-use crate::config::Job;
+use crate::config::Duty;
 use crate::exec::Blob;
 use crate::judge::{Engine, Judge};
 use crate::results::{Purpose, Role};
@@ -18,7 +18,7 @@ use crate::verdict::{Expectation, Verdict};
 use crate::{files, text};
 
 pub fn plan(suites: Vec<Suite>) -> Plan {
-    let mut plan = Plan::new(Purpose::Verify);
+    let mut plan = Plan { purpose: Purpose::Verify, ..Plan::default() };
     for suite in suites.into_iter().filter(|suite| suite.is_wanted).map(Arc::new) {
         let (problem, name) = (&suite.problem, &suite.problem.name);
         let accepted = |role| {
@@ -29,8 +29,10 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
         };
         let has_own_expectation =
             |path: &&PathBuf| problem.expect.iter().any(|(other, _)| other == *path);
-        plan.entries.extend(problem.programs_for(&[Job::Validator]).map(accepted(Role::Validator)));
-        plan.entries.extend(problem.programs_for(&[Job::Reference]).map(accepted(Role::Reference)));
+        plan.entries
+            .extend(problem.programs_for(&[Duty::Validator]).map(accepted(Role::Validator)));
+        plan.entries
+            .extend(problem.programs_for(&[Duty::Reference]).map(accepted(Role::Reference)));
         plan.entries.extend(
             problem
                 .solution
@@ -57,7 +59,7 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
                 missing.join(" and no ")
             ));
         }
-        let unanswered = suite.lacks_answers().count();
+        let unanswered = suite.unanswered().count();
         if unanswered > 0 && !problem.references.is_empty() {
             let cases = text::count(unanswered, "case");
             plan.notes
@@ -93,7 +95,7 @@ fn notes_on_repairs(suite: &Suite) -> Vec<String> {
 
 /// Writes each missing answer on which the references agree. Returns what became of each.
 pub fn record(engine: &Engine, suite: &Suite) -> Result<Vec<Result<PathBuf>>> {
-    let cases: Vec<&Case> = suite.lacks_answers().collect();
+    let cases: Vec<&Case> = suite.unanswered().collect();
     if cases.is_empty() {
         return Ok(Vec::new());
     }

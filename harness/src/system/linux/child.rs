@@ -88,10 +88,11 @@ impl Running for Tree<'_> {
         Ok(match requests.map(|request| !request.revents().is_empty()) {
             [true, ..] => Wake::Ended,
             [.., true, _] | [.., true] => Wake::Dismissed,
-            [_, has_stderr, ..] => {
-                _ = has_stderr && self.tally.stderr.read_from(&self.stderr);
+            [_, true, ..] => {
+                self.tally.stderr.read_from(&self.stderr);
                 Wake::StillRunning
             }
+            _ => Wake::StillRunning,
         })
     }
 
@@ -99,12 +100,11 @@ impl Running for Tree<'_> {
         let mut alive = tree::descendants(getpid(), most_tasks);
         alive.retain(|process| {
             let is_orphan = process.parent == getpid() && process.pid != self.child.pid;
-            let reaped = if is_orphan {
-                sys::reap(Some(process.pid), Wait::No).unwrap_or(None)
-            } else {
-                None
-            };
-            reaped.inspect(|reaped| self.tally.add(reaped)).is_none()
+            if is_orphan && let Ok(Some(reaped)) = sys::reap(Some(process.pid), Wait::No) {
+                self.tally.add(&reaped);
+                return false;
+            }
+            true
         });
         let device = self.scratch.metadata().map_or(0, |folder| folder.dev());
         let hidden = alive.iter().map(|process| process.deleted_files_size(device)).max();

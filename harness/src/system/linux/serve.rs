@@ -62,7 +62,8 @@ pub fn serve(socket: OwnedFd) {
     let Some(alarm) = files.pop() else { return };
     let mut supervisor = Server { channel, alarm, scratch, confinement: None };
     let greeting = supervisor.set_up(sandbox);
-    if greeting.is_ok() & supervisor.reply(greeting) {
+    let is_set_up = greeting.is_ok();
+    if supervisor.reply(greeting) && is_set_up {
         let mut footprint = Footprint::default();
         while let Ok((request, files)) = supervisor.channel.receive() {
             if let Request::Run(command, limits) = request {
@@ -103,7 +104,7 @@ impl Server {
     ) -> Result<Outcome> {
         anyhow::ensure!(files.len() >= 2, "too many files are open");
         let ruleset = match &mut self.confinement {
-            Some(confinement) => confinement.ruleset(&command.readable, &files)?,
+            Some(confinement) => confinement.files.ruleset(&command.readable, &files)?,
             None => None,
         };
         let (stderr, stderr_end) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
@@ -119,7 +120,7 @@ impl Server {
             files: &descriptors,
             rlimits: &rlimits(&limits),
             landlock_ruleset: ruleset.as_ref().map(AsFd::as_fd),
-            group_key: self.confinement.as_ref().map_or(0, Confinement::group_key),
+            group_key: self.confinement.as_ref().map_or(0, |confinement| confinement.group_key),
         };
 
         let started = Instant::now();

@@ -77,7 +77,7 @@ fn size_field(path: &str, name: &str) -> Option<ByteSize> {
 
 /// The descendants of the single-threaded `root`. Stops looking after `most` of them.
 pub fn descendants(root: Pid, most: usize) -> Vec<Process> {
-    let family = Family::of_this_kernel();
+    let family = Parentage::of_this_kernel();
     let mut waiting = family.children(root, root);
     let mut found = Vec::new();
     while let Some(pid) = waiting.pop().filter(|_| found.len() <= most) {
@@ -140,37 +140,37 @@ pub fn memory_available() -> Option<ByteSize> {
 }
 
 pub fn children(parent: Pid) -> Vec<Pid> {
-    Family::of_this_kernel().children(parent, parent)
+    Parentage::of_this_kernel().children(parent, parent)
 }
 
 /// A way to find who started whom.
-enum Family {
+enum Parentage {
     ChildrenFiles,
     /// Every process on the machine, for kernels built without those files.
     Census(Vec<Process>),
 }
 
-impl Family {
-    fn of_this_kernel() -> Family {
+impl Parentage {
+    fn of_this_kernel() -> Parentage {
         if Path::new("/proc/thread-self/children").exists() {
-            Family::ChildrenFiles
+            Parentage::ChildrenFiles
         } else {
-            Family::census()
+            Parentage::census()
         }
     }
 
-    fn census() -> Family {
+    fn census() -> Parentage {
         let read = |pid| Process::read(pid, &format!("/proc/{pid}"));
-        Family::Census(ids_in("/proc").into_iter().filter_map(read).collect())
+        Parentage::Census(ids_in("/proc").into_iter().filter_map(read).collect())
     }
 
     fn children(&self, process: Pid, thread: Pid) -> Vec<Pid> {
         match self {
-            Family::ChildrenFiles => {
+            Parentage::ChildrenFiles => {
                 let list = fs::read_to_string(format!("/proc/{process}/task/{thread}/children"));
                 list.unwrap_or_default().split_whitespace().filter_map(parse_id).collect()
             }
-            Family::Census(all) => {
+            Parentage::Census(all) => {
                 all.iter().filter(|other| other.parent == thread).map(|child| child.pid).collect()
             }
         }
@@ -194,7 +194,7 @@ mod tests {
     fn a_census_finds_children_without_the_kernel_listing_them() {
         let mut child = std::process::Command::new("sleep").arg("30").spawn().unwrap();
         let us = rustix::process::getpid();
-        let found = Family::census().children(us, us);
+        let found = Parentage::census().children(us, us);
         child.kill().unwrap();
         child.wait().unwrap();
         assert!(found.contains(&Pid::from_child(&child)), "{found:?}");

@@ -59,8 +59,7 @@ impl Stage {
     }
 
     pub fn check_room(&self, editor: &Editor, name: &str) -> Result<()> {
-        ensure!(!editor.config.has_problem(name), "{name} exists already: give another --name");
-        editor.check_unused(name)?;
+        editor.check_unused(name).context("give another --name")?;
         for path in PARTS.map(|part| self.destination.join(part).join(name)) {
             ensure!(
                 path.symlink_metadata().is_err(),
@@ -128,7 +127,7 @@ impl Stage {
     pub fn commit(self, entry: &Addition) -> Result<()> {
         let editor = Editor::open(&self.destination)?;
         self.check_room(&editor, &entry.name)?;
-        let text = editor.with(entry)?;
+        let text = editor.text_with(entry)?;
         let mut moved = Vec::new();
         let move_in = |part: &&str| -> Result<()> {
             let [from, to] =

@@ -7,6 +7,7 @@ mod shrink;
 
 use std::collections::HashSet;
 use std::iter::repeat_n;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -68,7 +69,7 @@ pub struct Stress<'a> {
     engine: &'a Engine,
     fairness: Fairness,
     judge: Judge<'a>,
-    generator: Arc<Program>,
+    generator: &'a Path,
     attempt: Arc<Program>,
     /// For the hunt, and as much again for the shrinking.
     budget: Duration,
@@ -120,9 +121,7 @@ impl<'a> Stress<'a> {
         budget: Duration,
         status: Status<'a>,
     ) -> Result<Stress<'a>> {
-        let Some(generator) = &problem.generator else {
-            bail!("there is no generator: set `generator` in judge.toml, or give --generator FILE");
-        };
+        let generator = problem.required_generator()?;
         ensure!(
             !problem.references.is_empty() || !problem.judging.needs_answers(),
             "there is no reference: set `references` in judge.toml, or give --reference FILE"
@@ -137,7 +136,7 @@ impl<'a> Stress<'a> {
             }
             Err(other) => bail!("{other}"),
         };
-        let generator = engine.jury_program(generator, problem)?;
+        engine.jury_program(generator, problem)?;
         let fairness = Fairness::new(1, engine.jobs());
         Ok(Stress { engine, fairness, judge, generator, attempt, budget, status })
     }
@@ -215,9 +214,11 @@ impl<'a> Stress<'a> {
             let size = failure.recipe.size;
             let below =
                 (3..u64::BITS).map(|shift| size - (size >> shift)).filter(|&near| near < size);
-            if std::mem::replace(&mut sizes, below.collect()) == sizes && is_spent {
+            let next_sizes: Vec<u64> = below.collect();
+            if is_spent && next_sizes == sizes {
                 return failure;
             }
+            sizes = next_sizes;
         }
     }
 
@@ -253,7 +254,7 @@ impl<'a> Stress<'a> {
         if (is_early || !matches!(finding, Ok(Finding::Passed)))
             && let Some(reason) = self.judge.objection_to(input)?
         {
-            let generator = &self.generator.label;
+            let generator = self.generator.display();
             finding = Err(anyhow!("the generator {generator} made an invalid input: {reason}"));
         }
         finding.or_else(|error| {

@@ -12,11 +12,12 @@ use self::tracker::{Due, Tracker};
 use super::Request;
 use crate::config::{Config, Diagnostic, Problem};
 use crate::exec::Cancel;
+use crate::judge::Engine;
 use crate::report::Terminal;
 use crate::results::{Purpose, Standing};
 use crate::schedule::{self, Entry, Plan, Suite};
-use crate::system;
 use crate::verdict::Verdict;
+use crate::{files, system};
 
 pub enum Status<'a> {
     /// New verdicts are coming, and the old ones may be wiped.
@@ -25,10 +26,10 @@ pub enum Status<'a> {
     /// Nothing can be judged until something is saved.
     Stuck(&'a Error),
     /// No longer stuck, and nothing needs judging.
-    Mended,
+    Recovered,
 }
 
-type Listener<'a> = dyn FnMut(Status) -> io::Result<()> + 'a;
+type StatusSink<'a> = dyn FnMut(Status) -> io::Result<()> + 'a;
 
 struct Watch<'a> {
     request: &'a Request,
@@ -50,7 +51,7 @@ enum Round {
 }
 
 /// Returns when it is interrupted, or on an error that no save can mend.
-pub fn watch(request: &Request, fail_fast: bool, tell: &mut Listener) -> Result<()> {
+pub fn watch(request: &Request, fail_fast: bool, tell: &mut StatusSink) -> Result<()> {
     let tracker = Tracker::new(&request.config()?.path())?;
     let mut watch = Watch { request, fail_fast, tracker, failed_cases: HashMap::new() };
     let (mut is_first, mut was_stuck) = (true, false);
@@ -58,16 +59,13 @@ pub fn watch(request: &Request, fail_fast: bool, tell: &mut Listener) -> Result<
         let round = watch.catch_up(tell);
         match round {
             Ok(Round::Cancelled) => {}
-            Ok(Round::NothingDue) if was_stuck => tell(Status::Mended)?,
+            Ok(Round::NothingDue) if was_stuck => tell(Status::Recovered)?,
             Ok(Round::NothingDue) => {}
             Ok(Round::Finished | Round::Stopped) => tell(Status::Watching)?,
             Err(ref error) => {
                 let mistake = error.downcast_ref::<Diagnostic>();
                 let is_usage = is_first && mistake.is_none() && !request.problems.is_empty();
-                let is_closed = error
-                    .downcast_ref()
-                    .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe);
-                if is_usage || is_closed {
+                if is_usage || files::is_closed_pipe(error) {
                     return round.map(drop);
                 }
                 watch.tracker.follow_obstacles(
@@ -88,7 +86,7 @@ pub fn watch(request: &Request, fail_fast: bool, tell: &mut Listener) -> Result<
 
 impl Watch<'_> {
     /// What was just saved is judged first, and by itself, so that it waits for no other build.
-    fn catch_up(&mut self, tell: &mut Listener) -> Result<Round> {
+    fn catch_up(&mut self, tell: &mut StatusSink) -> Result<Round> {
         let config = self.request.config()?;
         let problems = self.request.problems(&config)?;
         if !self.request.filters.is_empty() {
@@ -123,7 +121,7 @@ impl Watch<'_> {
         let plan = self.request.plan(config, Purpose::Run, suites, Entry::own_solution);
         let plan = Plan { fail_fast: self.fail_fast, ..plan };
         let cancel = Cancel::new()?;
-        let engine = self.request.engine(config, plan.problems(), cancel.clone())?;
+        let engine = Engine::new(config, plan.problems(), self.request.options, cancel.clone())?;
 
         names.iter().for_each(|name| self.tracker.start_judging(name));
         let (mut terminal, is_over) =
@@ -131,7 +129,10 @@ impl Watch<'_> {
         let (report, was_saved) = thread::scope(|scope| {
             let looking = scope.spawn(|| {
                 let was_saved = self.tracker.wait_for_a_change(|| is_over.load(Relaxed));
-                was_saved.then(|| cancel.set()).is_some()
+                if was_saved {
+                    cancel.set();
+                }
+                was_saved
             });
             let report = schedule::carry_out(&engine, &plan, &mut |event| terminal.observe(event));
             is_over.store(true, Relaxed);
@@ -143,8 +144,10 @@ impl Watch<'_> {
         let finished = report.runs.len().saturating_sub(usize::from(!report.complete));
         for (entry, run) in plan.entries.iter().zip(&report.runs).take(finished) {
             let (name, targets) = (&entry.suite.problem.name, entry.targets(&engine));
-            self.tracker
-                .learn(name, targets.map(|target| (engine.builder().inputs_of(&target), target)));
+            self.tracker.learn(
+                name,
+                targets.map(|target| (engine.builder().dependencies_of(&target), target)),
+            );
             let failed = self.failed_cases.entry(name.clone()).or_default();
             run.cases.iter().for_each(|case| _ = failed.remove(&case.name));
             let failures = run.cases.iter().filter(|case| case.verdict != Verdict::Accepted);

@@ -14,8 +14,8 @@ use indexmap::IndexMap;
 use walkdir::WalkDir;
 
 use crate::catalog;
-use crate::compile::{Inputs, Snapshot, Source, Target};
-use crate::config::{Job, Problem};
+use crate::compile::{Dependencies, Snapshot, Source, Target};
+use crate::config::{Duty, Problem};
 use crate::files;
 use crate::system::FileIdentity;
 use crate::workflows::Request;
@@ -52,21 +52,21 @@ struct Followed {
     due: Due,
     /// The programs that it names, and the folders of those that are folders and of its cases.
     named: Snapshot,
-    trees: Vec<Tree>,
-    builds: HashMap<Source, Build>,
+    trees: Vec<FolderDigest>,
+    builds: HashMap<Source, LastBuild>,
 }
 
 /// What the last build of a program looked at.
 #[derive(Default)]
-struct Build {
+struct LastBuild {
     snapshots: Vec<Snapshot>,
     /// Stands in for the files that are not known.
-    neighbours: Vec<Tree>,
+    neighbours: Vec<FolderDigest>,
     was_in_doubt: bool,
 }
 
 /// Some of the files at any depth in a folder.
-struct Tree {
+struct FolderDigest {
     folder: PathBuf,
     part: Part,
     digest: u64,
@@ -78,9 +78,9 @@ enum Part {
     WithExtension(OsString),
 }
 
-impl Tree {
-    fn new(folder: &Path, part: Part) -> Tree {
-        let mut tree = Tree { folder: folder.into(), part, digest: 0 };
+impl FolderDigest {
+    fn new(folder: &Path, part: Part) -> FolderDigest {
+        let mut tree = FolderDigest { folder: folder.into(), part, digest: 0 };
         tree.has_changed();
         tree
     }
@@ -149,14 +149,14 @@ impl Tracker {
                 continue;
             }
             let solution = problem.solution.as_deref().filter(|_| attempts.is_empty());
-            let programs = problem.programs_for(&[Job::Judging, Job::Reference]).chain(solution);
+            let programs = problem.programs_for(&[Duty::Judging, Duty::Reference]).chain(solution);
             let programs = programs.chain(attempts.iter().copied()).map(absolute);
             let (folders, files): (Vec<_>, Vec<_>) = programs
                 .collect::<io::Result<Vec<_>>>()?
                 .into_iter()
                 .partition(|path| path.is_dir());
-            let trees = folders.iter().map(|folder| Tree::new(folder, Part::All));
-            let trees = trees.chain([Tree::new(&problem.cases, Part::Cases)]).collect();
+            let trees = folders.iter().map(|folder| FolderDigest::new(folder, Part::All));
+            let trees = trees.chain([FolderDigest::new(&problem.cases, Part::Cases)]).collect();
             let (named, builds) = (Snapshot::take(&files), HashMap::new());
             self.problems.insert(name, Followed { problem, languages, due, named, trees, builds });
         }
@@ -191,27 +191,29 @@ impl Tracker {
     }
 
     /// Follows the headers and modules that a problem's builds read or looked for.
-    pub fn learn(&mut self, name: &str, builds: impl Iterator<Item = (Inputs, Target)>) {
+    pub fn learn(&mut self, name: &str, builds: impl Iterator<Item = (Dependencies, Target)>) {
         let followed = &mut self.problems[name];
-        for (inputs, Target { source, .. }) in builds {
-            let kind = source.path().and_then(Path::extension).filter(|_| !inputs.is_complete);
+        for (dependencies, Target { source, .. }) in builds {
+            let kind =
+                source.path().and_then(Path::extension).filter(|_| !dependencies.is_complete);
             let known =
-                inputs.own.paths().filter(|path| kind.is_some() && path.extension() == kind);
+                dependencies.own.paths().filter(|path| kind.is_some() && path.extension() == kind);
             let mut folders = Vec::from_iter(known.map(|path| files::folder_of(path)));
             folders.sort();
             folders.dedup_by(|inner, outer| inner.starts_with(outer));
             let part = || Part::WithExtension(kind.unwrap_or_default().into());
-            let neighbours = folders.into_iter().map(|folder| Tree::new(folder, part())).collect();
+            let neighbours =
+                folders.into_iter().map(|folder| FolderDigest::new(folder, part())).collect();
             let build = followed.builds.entry(source).or_default();
             // One that failed may not have come to the files that the last good one read.
-            build.snapshots.truncate(usize::from(!inputs.is_complete));
-            build.snapshots.push(inputs.own);
+            build.snapshots.truncate(usize::from(!dependencies.is_complete));
+            build.snapshots.push(dependencies.own);
             build.neighbours = neighbours;
             // Only once, since a file dated in the future is always in doubt.
-            if inputs.is_in_doubt && !build.was_in_doubt {
+            if dependencies.is_in_doubt && !build.was_in_doubt {
                 followed.due = Due::Now;
             }
-            build.was_in_doubt = inputs.is_in_doubt;
+            build.was_in_doubt = dependencies.is_in_doubt;
         }
     }
 

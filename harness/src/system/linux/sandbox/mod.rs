@@ -4,8 +4,8 @@ mod files;
 mod syscalls;
 
 use std::hash::{BuildHasher, RandomState};
-use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
+
+use std::path::Path;
 
 use anyhow::Result;
 use rustix::thread::{CapabilitySet, CapabilitySets};
@@ -15,8 +15,8 @@ use crate::process::Sandbox;
 
 /// A supervisor's means of confining the programs that it starts.
 pub(super) struct Confinement {
-    files: FileRules,
-    group_key: u64,
+    pub files: FileRules,
+    pub group_key: u64,
 }
 
 impl Confinement {
@@ -38,14 +38,5 @@ impl Confinement {
             gaps.push("the network, file permissions and process groups (no seccomp)".into());
         }
         Ok(Confinement { files, group_key })
-    }
-
-    pub fn group_key(&self) -> u64 {
-        self.group_key
-    }
-
-    /// The Landlock ruleset for one run, unless the kernel has no Landlock.
-    pub fn ruleset(&mut self, readable: &[PathBuf], given: &[OwnedFd]) -> Result<Option<OwnedFd>> {
-        self.files.ruleset(readable, given)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{Candidate, Judge, Trial};
 use crate::catalog;
@@ -45,15 +45,11 @@ impl Judge<'_> {
     /// An input from the problem's generator, as programs are to see it.
     pub fn generate(&self, seed: u64, size: u64) -> Result<Blob> {
         let (problem, limits) = (self.problem(), self.problem().jury_limits());
-        let path = problem
-            .generator
-            .as_ref()
-            .context("there is no generator: set `generator` in judge.toml")?;
+        let path = problem.required_generator()?;
         let generator = self.engine.jury_program(path, problem)?;
         let mut call = Invocation::new(&generator.command, limits);
         call.arguments = vec![seed.to_string(), size.to_string()];
-        let (Finished { outcome, .. }, printed) =
-            self.jury.pool.run(&call, &Blob::from_bytes(b"")?)?;
+        let (Finished { outcome, .. }, printed) = self.jury.pool.run(&call, &Blob::empty()?)?;
         if let Some(Ruling { message, .. }) = verdict::fault(&outcome, &limits) {
             let (name, said) = (path.display(), outcome.end_of_stderr());
             bail!("the generator {name} failed on seed {seed}, size {size}: {message}\n{said}");

@@ -16,8 +16,9 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// The path without links, whether or not the file itself exists just now.
 pub fn real_path(path: &Path) -> PathBuf {
-    let in_real_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
-    let real = path.canonicalize().ok().or_else(in_real_folder);
+    let in_real_folder =
+        || Some(dunce::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
+    let real = dunce::canonicalize(path).ok().or_else(in_real_folder);
     real.or(std::path::absolute(path).ok()).unwrap_or(path.into())
 }
 

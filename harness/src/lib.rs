@@ -18,6 +18,7 @@ mod system;
 mod text;
 mod units;
 mod verdict;
+mod words;
 mod workflows;
 
 /// Property tests draw the same values on every run.

@@ -147,19 +147,6 @@ pub fn nearest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S
     scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }
 
-/// A word as it must be typed in a shell.
-pub fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.into(), String::from)
-}
-
-/// A command of ours, in the form that this user types them.
-pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let under_cargo =
-        std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == env!("CARGO_PKG_NAME"));
-    let start = if under_cargo { "cargo run -p harness --" } else { "harness" };
-    words.into_iter().fold(start.into(), |line, word| format!("{line} {}", quoted(word.as_ref())))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -10,6 +10,7 @@ use super::name::Group;
 use super::{Case, is_case_file, is_litter};
 use crate::config::{Config, Duty, Overrides, Problem};
 use crate::text;
+use crate::words;
 
 /// The problems with these names, or all of them.
 pub fn select_problems(
@@ -42,7 +43,7 @@ fn refuse_stray_folders(config: &Config) -> Result<()> {
         if !config.has_problem(&name) && !is_litter(&path) && path.is_dir() {
             let cure = match text::nearest(&name, config.problem_names()) {
                 Some(near) => format!("did you mean {near}?"),
-                None => format!("add it with `harness new {}`, or move it", text::quoted(&name)),
+                None => format!("add it with `harness new {}`, or move it", words::quoted(&name)),
             };
             let (folder, file) = (path.display(), config.path());
             bail!(
@@ -74,10 +75,10 @@ pub fn owner_of_attempts<'a>(config: &'a Config, attempts: &[&Path]) -> Result<O
 }
 
 fn owner<'a>(config: &'a Config, attempt: &Path) -> Option<&'a str> {
-    let real = attempt.canonicalize().ok()?;
+    let real = dunce::canonicalize(attempt).ok()?;
     let lists_it = |problem: Problem| {
         let solvers = problem.programs_for(&[Duty::Solution, Duty::Reference]);
-        solvers.flat_map(Path::canonicalize).any(|path| path == real)
+        solvers.flat_map(dunce::canonicalize).any(|path| path == real)
     };
     let plain = |name: &str| name.to_lowercase().replace('_', "-") + "-";
     let stem = plain(&attempt.file_stem()?.to_string_lossy());
@@ -98,6 +99,7 @@ impl FromStr for CaseFilter {
     type Err = std::convert::Infallible;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = words::portable(text.as_ref());
         let text = text.trim_end_matches('/');
         Ok(CaseFilter { text: text.into(), pattern: glob::Pattern::new(text).ok() })
     }

@@ -55,7 +55,7 @@ impl Import {
         } else {
             vec!["run", &entry.name, "--solution", "FILE"]
         };
-        output::say(format_args!("next: {}", crate::text::command_line(next)))?;
+        output::say(format_args!("next: {}", crate::words::command_line(next)))?;
         Ok(Exit::Success)
     }
 }

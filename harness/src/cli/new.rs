@@ -41,7 +41,7 @@ impl New {
         ))?;
         output::say(format_args!(
             "next: {} --input FILE --answer FILE",
-            crate::text::command_line(["add", &name])
+            crate::words::command_line(["add", &name])
         ))?;
         Ok(Exit::Success)
     }

@@ -1,13 +1,14 @@
 //! Command lines: those in the table of languages, and those given with `--command`.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
 use super::toolchain::{Toolchain, tool_family, tool_of};
 use super::{Builder, Dependencies, Program, Result, Snapshot};
 use crate::config::Language;
+use crate::words;
 
 const LIST_MARKS: [char; 4] = ['=', ':', ';', ','];
 
@@ -32,7 +33,7 @@ impl Placeholders {
     }
 
     pub fn expand(&self, line: &str) -> Vec<String> {
-        self.expand_words(shlex::split(line).unwrap_or_default())
+        self.expand_words(words::split(line).unwrap_or_default())
     }
 
     pub fn expand_words(&self, words: Vec<String>) -> Vec<String> {
@@ -66,15 +67,23 @@ pub fn named_paths<'a>(words: &'a [String], folder: &Path) -> Vec<(usize, &'a st
         let value = joined.unwrap_or(word);
         // A bare word such as `build` may only happen to name a folder.
         let may_be_folder =
-            word.starts_with('-') || words[index - 1].starts_with('-') || word.contains('/');
+            word.starts_with('-') || words[index - 1].starts_with('-') || words::is_path(word);
         let exists = |piece: &&str| {
             let path = folder.join(piece);
             !piece.is_empty() && (path.is_file() || (may_be_folder && path.exists()))
         };
-        let pieces = if exists(&value) { vec![value] } else { value.split(LIST_MARKS).collect() };
+        let pieces = if exists(&value) { vec![value] } else { pieces_of(value).collect() };
         found.extend(pieces.into_iter().filter(exists).map(|piece| (index, piece)));
     }
     found
+}
+
+/// Splits at each of [`LIST_MARKS`], but for the colon of a drive letter.
+fn pieces_of(word: &str) -> impl Iterator<Item = &str> {
+    word.split(['=', ';', ',']).flat_map(|piece| {
+        let has_drive = matches!(Path::new(piece).components().next(), Some(Component::Prefix(_)));
+        piece.split(move |symbol| symbol == ':' && !has_drive)
+    })
 }
 
 /// A program runs in a scratch folder, so the paths in its command that start at `folder` are made
@@ -85,7 +94,7 @@ pub fn anchor_paths(words: &mut [String], folder: &Path) -> Result<Vec<PathBuf>>
         let (word, path) = (&mut words[index], folder.join(piece));
         // In an option such as `-Dmode=test` or `-Dtmp=.`, a plain word may mean anything.
         let is_clearly_a_path = Path::new(piece).file_name().is_some()
-            && (!word.starts_with('-') || piece.contains(['.', '/']));
+            && (!word.starts_with('-') || piece.contains('.') || words::is_path(piece));
         let absolute = utf8(&path)?;
         let anchor = |part: &str| match part.trim_end_matches(LIST_MARKS) == piece {
             true => part.replacen(piece, &absolute, 1),
@@ -107,7 +116,7 @@ impl Builder {
         line: &str,
         dependencies: &mut Dependencies,
     ) -> Result<Program> {
-        let words = shlex::split(line).filter(|words| !words.is_empty());
+        let words = words::split(line).filter(|words| !words.is_empty());
         let mut words = words
             .with_context(|| format!("the command {line:?} is empty or has an unclosed quote"))?;
         if let Some(word) =
@@ -121,7 +130,7 @@ impl Builder {
 
         let here = std::env::current_dir()?;
         let mut named = anchor_paths(&mut words, &here)?;
-        let is_on_path = !words[0].contains('/') && which::which(&words[0]).is_ok();
+        let is_on_path = !words::is_path(&words[0]) && which::which(&words[0]).is_ok();
         if !is_on_path && here.join(&words[0]).is_file() {
             named.push(here.join(&words[0]));
             words[0] = utf8(&here.join(&words[0]))?;

@@ -11,6 +11,7 @@ use super::toolchain::Toolchain;
 use super::{Builder, Result};
 use crate::process::Command;
 use crate::units::ByteSize;
+use crate::words;
 
 impl Builder {
     pub(super) fn run_command(
@@ -40,7 +41,7 @@ impl Builder {
         values.set("stack-kib", memory.min(ByteSize::gib(1)).0 / 1024);
 
         let mut words =
-            shlex::split(sources.language.run.as_deref().unwrap_or("{binary}")).unwrap_or_default();
+            words::split(sources.language.run.as_deref().unwrap_or("{binary}")).unwrap_or_default();
         let named = anchor_paths(&mut words, self.languages.root())?;
         let mut command = toolchain.command(values.expand_words(words))?;
         command.readable.extend(named.into_iter().chain([build.into()]));

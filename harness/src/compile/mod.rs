@@ -30,6 +30,7 @@ use crate::exec::Pool;
 use crate::files;
 use crate::process::Command;
 use crate::units::ByteSize;
+use crate::words;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -51,7 +52,7 @@ impl Source {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Source::Path(path) => path.display().fmt(f),
+            Source::Path(path) => words::portable(path).fmt(f),
             Source::Command(line) => line.fmt(f),
         }
     }

@@ -34,7 +34,7 @@ pub struct Sources<'a> {
 impl Builder {
     pub(super) fn sources(&self, written: &Path, table: ProgramTable) -> Result<Sources<'_>> {
         let name = written.display();
-        let real = written.canonicalize().with_context(|| format!("cannot open {name}"))?;
+        let real = dunce::canonicalize(written).with_context(|| format!("cannot open {name}"))?;
 
         let unsupported =
             |fault, cure| BuildError::Unsupported { program: written.into(), fault, cure };
@@ -74,7 +74,7 @@ impl Builder {
             })?
             .clone();
         } else {
-            folder = files::folder_of(written).canonicalize()?;
+            folder = dunce::canonicalize(files::folder_of(written))?;
             origin = folder.join(written.file_name().unwrap_or_default());
             (main, members) = (origin.clone(), Vec::new());
         }
@@ -86,7 +86,8 @@ impl Builder {
         let first_line =
             String::from_utf8_lossy(code.split(|&byte| byte == b'\n').next().unwrap_or_default());
         let by_name = |file: &Path| self.languages.of_file(file, &first_line);
-        let language = chosen.or(by_name(&main)).or_else(|| by_name(&main.canonicalize().ok()?));
+        let language =
+            chosen.or(by_name(&main)).or_else(|| by_name(&dunce::canonicalize(&main).ok()?));
         let language = language.ok_or_else(unknown)?;
         let kind = |file: &Path| self.languages.of_file(file, "").map(|language| &language.name);
         let is_unit = |file: &&PathBuf| {

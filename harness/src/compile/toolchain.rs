@@ -17,10 +17,11 @@ use crate::config::Language;
 use crate::process::Command;
 use crate::system::FileIdentity;
 use crate::system::files::SYSTEM_FOLDER;
+use crate::words;
 
 /// The program that a command line starts, unless the build makes it.
 pub fn tool_of(line: &str) -> Option<String> {
-    shlex::Shlex::new(line).next().filter(|word| !word.contains('{'))
+    words::split(line)?.into_iter().next().filter(|word| !word.contains('{'))
 }
 
 /// A tool's name with no folder, target or version: `g++` for `/bin/x86_64-linux-gnu-g++-12`.
@@ -92,7 +93,7 @@ impl Toolchain {
         }
         for name in names {
             // A path in judge.toml starts at its folder.
-            let written = if name.contains('/') && root.join(name).exists() {
+            let written = if words::is_path(name) && root.join(name).exists() {
                 utf8(&root.join(name))?
             } else {
                 name.clone()
@@ -131,7 +132,7 @@ impl Toolchain {
             }
         }
         // Not the whole of the installation's folder, which may be the user's home.
-        let bin = real.canonicalize()?.parent().map(PathBuf::from).unwrap_or_default();
+        let bin = dunce::canonicalize(&real)?.parent().map(PathBuf::from).unwrap_or_default();
         if bin.ends_with("bin") && bin != Path::new(SYSTEM_FOLDER).join("bin") {
             self.runtime.extend(["lib", "lib64", "conf"].map(|name| bin.with_file_name(name)));
             self.installations.extend(bin.parent().map(PathBuf::from));
@@ -183,7 +184,7 @@ impl Toolchain {
     }
 
     fn on_path(&self, name: &str) -> Result<PathBuf> {
-        let found = which::which(name).map_err(|_| match name.contains('/') {
+        let found = which::which(name).map_err(|_| match words::is_path(name) {
             true => BuildError::NoTool {
                 fault: format!("{name} does not exist or is not executable"),
                 cure: "check the path, and its permissions".into(),
@@ -193,7 +194,7 @@ impl Toolchain {
                 cure: format!("install it, or name another under [languages.{}]", self.language),
             },
         })?;
-        if name.contains('/') {
+        if words::is_path(name) {
             check_script(&found)?;
         }
         Ok(std::path::absolute(found)?)
@@ -203,7 +204,7 @@ impl Toolchain {
     pub fn beside_the_compiler(&self, name: &str) -> Result<PathBuf> {
         let sibling = self.tools.first().map(|(_, first, _)| first.with_file_name(name));
         sibling
-            .filter(|path| !name.contains('/') && path.is_file())
+            .filter(|path| !words::is_path(name) && path.is_file())
             .map_or_else(|| self.on_path(name), Ok)
     }
 

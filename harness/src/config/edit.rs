@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::schema::File;
 use super::{Config, ProblemTable, ProgramTable};
-use crate::{files, system, text};
+use crate::{files, system, text, words};
 
 /// A problem to add. Its paths start at the folder of judge.toml.
 #[derive(Default)]
@@ -21,12 +21,13 @@ pub struct Addition {
 
 impl Addition {
     pub fn to_toml(&self) -> Result<String> {
-        let problems = [(self.name.clone(), self.table.clone())].into();
-        let tables = toml::to_string(&File {
-            problems,
-            programs: self.programs.clone(),
-            ..File::default()
-        })?;
+        let portable = |path: &Path| PathBuf::from(words::portable(path));
+        let mut table = self.table.clone();
+        table.change_paths(|path| anyhow::Ok(Some(portable(&path))))?;
+        let problems = [(self.name.clone(), table)].into();
+        let programs = self.programs.iter().map(|(path, table)| (portable(path), table.clone()));
+        let tables =
+            toml::to_string(&File { problems, programs: programs.collect(), ..File::default() })?;
         let (heading, keys) = tables.split_once('\n').unwrap_or_default();
         let notes = self.notes.iter().map(|note| format!("# {}\n", text::printable(note)));
         Ok(format!("{heading}\n{}{keys}", notes.collect::<String>()))

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::ProgramTable;
 use crate::files;
+use crate::words;
 
 /// docs/languages.md describes each key and placeholder.
 #[derive(Clone, Debug, Default, Hash, Deserialize)]
@@ -102,7 +103,7 @@ impl Languages {
             .into_iter()
             .flatten()
         {
-            if shlex::split(command).is_none_or(|words| words.is_empty()) {
+            if words::split(command).is_none_or(|words| words.is_empty()) {
                 return Err(format!("the command {command:?} is empty or has an unclosed quote"));
             }
         }

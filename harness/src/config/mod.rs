@@ -18,6 +18,7 @@ pub use self::language::{Language, Languages, Retry};
 pub use self::problem::{Duty, Judging, JuryProgram, Problem, check_name};
 pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol};
 pub use self::values::{Paths, Written};
+use crate::words;
 use crate::{files, text};
 
 pub const FILE_NAME: &str = "judge.toml";
@@ -113,12 +114,12 @@ impl Config {
             {
                 bail!(self.mistake(&place, format!("unknown language {name:?}")));
             }
-            if table.flags.as_ref().is_some_and(|flags| shlex::split(flags).is_none()) {
+            if table.flags.as_ref().is_some_and(|flags| words::split(flags).is_none()) {
                 bail!(self.mistake(&place, "its flags have an unclosed quote".into()));
             }
             languages
                 .programs
-                .insert(self.existing(&place[..1], path)?.canonicalize()?, table.clone());
+                .insert(dunce::canonicalize(self.existing(&place[..1], path)?)?, table.clone());
         }
         Ok(languages)
     }
@@ -159,7 +160,7 @@ impl Config {
     /// Like [`Config::problem`], for when its programs are not to be run and so need not exist.
     pub fn unchecked_problem(&self, name: &str) -> Result<Problem> {
         let mut table = self.file.problems.get(name).cloned().unwrap_or_default();
-        table.change_paths(|path| anyhow::Ok(Some(self.root.join(path))))?;
+        table.change_paths(|path| anyhow::Ok(Some(self.resolve(&path))))?;
         self.decide(name, table, &Overrides::default())
     }
 
@@ -189,9 +190,19 @@ impl Config {
         })
     }
 
-    /// A path that is written in the table at `place`, as seen from the current folder.
-    fn existing(&self, place: &[&str], written: &Path) -> Result<PathBuf> {
+    /// A path in judge.toml, as seen from the current folder. It may have been written on Windows.
+    fn resolve(&self, written: &Path) -> PathBuf {
         let path = self.root.join(written);
+        if path.exists() {
+            path
+        } else {
+            self.root.join(written.to_string_lossy().replace('\\', "/"))
+        }
+    }
+
+    /// Like [`Config::resolve`], for a path in the table at `place` that must lead to something.
+    fn existing(&self, place: &[&str], written: &Path) -> Result<PathBuf> {
+        let path = self.resolve(written);
         if path.exists() {
             return Ok(path);
         }

@@ -103,3 +103,9 @@ fn a_comparison_that_does_not_decide_has_no_other_effect() {
             .contains("`protocol`")
     );
 }
+
+#[test]
+fn a_path_with_backslashes_works_on_every_system() {
+    let problem = parse(r"problems.a.solution = 'src\lib.rs'").unwrap().problem("a", &keys(""));
+    assert!(problem.unwrap().solution.unwrap().ends_with("src/lib.rs"));
+}

@@ -136,7 +136,8 @@ fn jobs_that_fit(memory_each: ByteSize) -> NonZero<usize> {
 
 fn sandbox_for<'a>(config: &Config, problems: impl Iterator<Item = &'a Problem>) -> Sandbox {
     fn outermost(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-        let mut real: Vec<PathBuf> = paths.filter_map(|path| path.canonicalize().ok()).collect();
+        let mut real: Vec<PathBuf> =
+            paths.filter_map(|path| dunce::canonicalize(path).ok()).collect();
         real.sort();
         real.dedup_by(|inner, outer| inner.starts_with(outer));
         real
@@ -145,6 +146,8 @@ fn sandbox_for<'a>(config: &Config, problems: impl Iterator<Item = &'a Problem>)
     let mut own = vec![config.root().join(".")];
     own.extend(env::home_dir());
     // Somebody who works in / or /usr cannot mean to hide the system's libraries.
-    own.retain(|folder| folder.canonicalize().is_ok_and(|real| real.components().count() > 2));
+    own.retain(|folder| {
+        dunce::canonicalize(folder).is_ok_and(|real| real.components().count() > 2)
+    });
     Sandbox { answers: outermost(cases), private: outermost(own.into_iter()) }
 }

@@ -29,12 +29,13 @@ pub struct Package {
 impl Package {
     /// A zip archive is unpacked into `spare`.
     pub fn open(path: &Path, spare: &Path) -> Result<Package> {
-        let mut root = fs_err::canonicalize(path)?;
+        let mut root =
+            dunce::canonicalize(path).with_context(|| format!("cannot open {}", path.display()))?;
         let name = if root.is_dir() { root.file_name() } else { root.file_stem() };
         let name = name.unwrap_or_default().to_string_lossy().into_owned();
         if !root.is_dir() {
             unzip(&root, spare).with_context(|| format!("cannot unpack {}", path.display()))?;
-            root = fs_err::canonicalize(spare)?;
+            root = dunce::canonicalize(spare)?;
         }
         let mut package = Package { root, name, accounted_for: RefCell::default() };
         // Most archives wrap everything in one folder.
@@ -59,10 +60,7 @@ impl Package {
     pub fn locate(&self, path: impl AsRef<Path>) -> Result<PathBuf> {
         let path = path.as_ref().strip_prefix(&self.root).unwrap_or(path.as_ref());
         let name = path.display();
-        let real = self
-            .root
-            .join(path)
-            .canonicalize()
+        let real = dunce::canonicalize(self.root.join(path))
             .with_context(|| format!("the package has no {name}"))?;
         ensure!(
             real.starts_with(&self.root),

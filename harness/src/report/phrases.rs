@@ -6,6 +6,7 @@ use crate::results::{CaseResult, Contrast, Purpose, Report, Role, Run, Standing,
 use crate::text::{self, count};
 use crate::units::Time;
 use crate::verdict::Verdict;
+use crate::words;
 
 pub fn problem(run: &Run) -> String {
     let title = run.title.as_ref().filter(|&title| *title != run.problem);
@@ -74,7 +75,7 @@ pub fn extremes(run: &Run) -> Option<String> {
 }
 
 pub fn rerun(run: &Run, case: &CaseResult) -> String {
-    text::printable(&format!("{} --case {}", run.rerun, text::quoted(&case.name)))
+    text::printable(&format!("{} --case {}", run.rerun, words::quoted(&case.name)))
 }
 
 /// The last word on a report.

@@ -112,7 +112,7 @@ pub fn explain(outcome: &Outcome) -> Option<String> {
 fn headline(stderr: &str) -> Option<String> {
     let mut lines = stderr.lines();
     if let Some((_, place)) = lines.find_map(|line| line.split_once(" panicked at ")) {
-        let place = place.rsplit('/').next()?;
+        let place = place.rsplit(['/', '\\']).next()?;
         return Some(format!("panicked at {place} {}", lines.next().unwrap_or_default()));
     }
     let marked = |mark: &&str| stderr.lines().rfind(|line| line.contains(mark));

@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 use crate::catalog::{self, CaseFilter};
 use crate::compile::{Profile, Source};
 use crate::config::{Config, Overrides, Problem};
+use crate::words;
 
 use crate::judge::Options;
 use crate::results::{Purpose, Role};
@@ -45,7 +46,7 @@ impl Request {
             }
             (Some(folder), [], _) => vec![match catalog::owner_of_attempts(config, &paths)? {
                 Some(name) => config.problem(name, overrides)?,
-                None => config.unlisted_problem(&folder.display().to_string(), overrides)?,
+                None => config.unlisted_problem(&words::portable(folder), overrides)?,
             }],
             (None, [], [_, ..]) => match catalog::problem_of_attempts(config, &paths)? {
                 Some(name) => vec![config.problem(name, overrides)?],
@@ -172,7 +173,7 @@ impl Request {
         let mut words = vec![verb.to_owned()];
         words.extend(problem.is_listed.then(|| problem.name.clone()).into_iter().chain(more));
         if let Some(folder) = &self.overrides.cases {
-            words.extend(["--cases".into(), folder.display().to_string()]);
+            words.extend(["--cases".into(), words::portable(folder)]);
         }
         // Each option has the name of its key.
         for (key, value) in toml::Table::try_from(&self.overrides.keys).unwrap_or_default() {
@@ -181,7 +182,7 @@ impl Request {
         }
         words.extend((self.options.profile == Profile::Debug).then(|| "--debug".into()));
         words.extend(self.options.unconfined.then(|| "--no-sandbox".into()));
-        text::command_line(words)
+        words::command_line(words)
     }
 }
 

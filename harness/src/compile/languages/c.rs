@@ -98,7 +98,7 @@ fn consult_libraries(build: &mut Build, command: &Command, said: &str) {
     let lists =
         printed.into_iter().chain(command.environment.get("LIBRARY_PATH").map(String::as_str));
     let folders = lists.flat_map(env::split_paths).chain(build.named_folders());
-    let folders: BTreeSet<PathBuf> = folders.flat_map(|folder| folder.canonicalize()).collect();
+    let folders: BTreeSet<PathBuf> = folders.flat_map(dunce::canonicalize).collect();
     let libraries = command.words.iter().filter_map(|word| word.strip_prefix("-l"));
     let names = libraries
         .flat_map(|name| ["a", "so"].map(|kind| Path::new(&format!("lib{name}.{kind}")).into()));

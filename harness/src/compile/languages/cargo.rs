@@ -66,7 +66,7 @@ fn command(build: &Build, line: &str) -> Result<Command> {
 
 /// `None` for a file that belongs to no package.
 pub fn find_binary(build: &mut Build) -> Result<Option<Binary>> {
-    let main = build.sources.main.canonicalize()?;
+    let main = dunce::canonicalize(&build.sources.main)?;
     let above = || build.sources.main.ancestors().skip(1).chain(main.ancestors().skip(1));
     build.uses.consulted.extend(above().map(|folder| folder.join("Cargo.toml")));
     let Some(folder) = above().find(|folder| folder.join("Cargo.toml").is_file()) else {
@@ -81,7 +81,7 @@ pub fn find_binary(build: &mut Build) -> Result<Option<Binary>> {
     let is_ours = |target: &Target| {
         target.crate_types == ["bin"]
             && (target.kind == ["bin"] || target.kind == ["example"])
-            && target.src_path.canonicalize().is_ok_and(|path| path == main)
+            && dunce::canonicalize(&target.src_path).is_ok_and(|path| path == main)
     };
     build.uses.consulted.extend(packages.iter().map(|package| package.manifest_path.clone()));
     Ok(packages.into_iter().find_map(|package| {

@@ -21,7 +21,7 @@ pub fn build(build: &mut Build) -> Result<()> {
         (vec![build.sources.main.clone()], HashSet::new(), false);
     while let Some(written) = waiting.pop() {
         // Node follows links before it looks for anything.
-        let file = written.canonicalize()?;
+        let file = dunce::canonicalize(&written)?;
         let link = written.ancestors().filter(|above| above.is_symlink()).last();
         build.links.extend(link.map(|link| (link.into(), files::real_path(link))));
         build.uses.consulted.insert(written);
@@ -55,7 +55,7 @@ pub fn build(build: &mut Build) -> Result<()> {
         }
         build.uses.files.extend(manifest.into_iter().chain([file]));
     }
-    build.artifact.main_copy = Some(build.sources.main.canonicalize()?);
+    build.artifact.main_copy = Some(dunce::canonicalize(&build.sources.main)?);
     build.artifact.search_paths.insert("NODE_PATH".into(), global);
     build
         .artifact

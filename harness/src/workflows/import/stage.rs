@@ -25,7 +25,7 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(destination: &Path) -> Result<Stage> {
-        let folder = fs_err::canonicalize(destination.join("."))?;
+        let folder = dunce::canonicalize(destination.join("."))?;
         Scratch::sweep(&folder);
         let scratch = Scratch::new_in(&folder)
             .with_context(|| format!("cannot write in {}", folder.display()))?;

@@ -95,7 +95,7 @@ impl FileRules {
 
     fn grants_for(&self, wanted: &Path) -> Vec<Grant> {
         let mut grants = Vec::new();
-        if let Ok(path) = wanted.canonicalize() {
+        if let Ok(path) = dunce::canonicalize(wanted) {
             grant_around(&path, &self.answers, &mut grants);
         }
         grants

@@ -58,8 +58,11 @@ pub enum Ending {
 pub enum Crash {
     /// Some systems report a full stack in this way too.
     BadAccess,
+    StackOverflow,
     Abort,
     Arithmetic,
+    /// An instruction that a compiler puts where a check fails, or where nothing should reach.
+    Trap,
     FileTooLarge,
     /// By another process, or by the system itself.
     Killed,

@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use super::name::Group;
 use super::{Case, is_case_file, is_litter};
 use crate::config::{Config, Duty, Overrides, Problem};
+use crate::system::HOST;
 use crate::text;
 use crate::words;
 
@@ -40,7 +41,9 @@ pub fn note_on_loose_cases(config: &Config) -> Option<String> {
 fn refuse_stray_folders(config: &Config) -> Result<()> {
     for entry in config.cases_root().read_dir().into_iter().flatten().flatten() {
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        if !config.has_problem(&name) && !is_litter(&path) && path.is_dir() {
+        let is_known = config.has_problem(&name)
+            || config.problem_names().any(|known| HOST.is_same_name(known, &name));
+        if !is_known && !is_litter(&path) && path.is_dir() {
             let cure = match text::nearest(&name, config.problem_names()) {
                 Some(near) => format!("did you mean {near}?"),
                 None => format!("add it with `harness new {}`, or move it", words::quoted(&name)),

@@ -8,6 +8,7 @@ use super::{Case, CaseName, Listing, answer_path, can_name_a_case, prepared};
 use crate::config::{self, Problem};
 use crate::exec::Blob;
 use crate::files;
+use crate::system::HOST;
 
 /// A problem's cases as they are on disk, to add more to.
 pub struct CaseStore<'a> {
@@ -44,7 +45,7 @@ impl<'a> CaseStore<'a> {
             can_name_a_case(name),
             "a case called {name:?} would not be found again: choose another name"
         );
-        if let Some(case) = self.cases.iter().find(|case| *case.name == *name) {
+        if let Some(case) = self.cases.iter().find(|case| HOST.is_same_name(&case.name, name)) {
             bail!("{} exists already: choose another name", case.input.display());
         }
         Ok(())

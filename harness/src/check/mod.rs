@@ -17,6 +17,9 @@ use crate::exec::{Blob, Files, Finished, Invocation, Pool};
 use crate::process::{Dialogue, Usage};
 use crate::verdict::{Ruling, Verdict};
 
+/// Where a testlib interactor writes for the checker.
+const SUMMARY_FILE: &str = "output";
+
 /// Runs a problem's jury programs, whose time and memory are never the solution's.
 #[derive(Clone, Copy)]
 pub struct Jury<'a> {
@@ -67,7 +70,7 @@ impl Jury<'_> {
     ) -> Result<Ruling> {
         let nothing = Blob::empty()?;
         let (Finished { outcome, files }, _) = self.pool.run(
-            &self.call(checker, input, output, answer),
+            &self.call(checker, input, Some(output), answer),
             if checker.terms.protocol == Protocol::Kattis { output } else { &nothing },
         )?;
         Ok(checker.terms.protocol.read(
@@ -118,17 +121,18 @@ impl Jury<'_> {
         input: &Blob,
         answer: Option<&Blob>,
     ) -> Result<Interaction> {
-        let (protocol, summary, nothing) =
-            (interactor.terms.protocol, Blob::writable()?, Blob::empty()?);
-        let jury = self.call(interactor, input, &summary, answer.unwrap_or(&nothing));
-        let (dialogue, files) = self.pool.converse(solution, jury, protocol.accepting_code())?;
+        let (protocol, nothing) = (interactor.terms.protocol, Blob::empty()?);
+        let jury = self.call(interactor, input, None, answer.unwrap_or(&nothing));
+        let (dialogue, mut files) =
+            self.pool.converse(solution, jury, protocol.accepting_code())?;
         let ruling = protocol.read(
             Task::Interact,
             &dialogue.interactor,
             &message_in(&files)?,
             &self.problem.jury_limits(),
         );
-        Ok(Interaction { dialogue, ruling, summary: summary.finished()? })
+        let summary = files.remove(Path::new(SUMMARY_FILE)).unwrap_or(nothing);
+        Ok(Interaction { dialogue, ruling, summary })
     }
 
     pub fn validate(&self, validator: &JuryMember, input: &Blob) -> Result<(Ruling, Usage)> {
@@ -150,23 +154,30 @@ impl Jury<'_> {
         ))
     }
 
-    /// Each protocol calls its checkers and its interactors in the same way.
+    /// Each protocol calls its checkers and its interactors in the same way. An interactor has no
+    /// `output` to read.
     fn call<'b>(
         &self,
         JuryMember { program, terms }: &'b JuryMember,
         input: &'b Blob,
-        output: &'b Blob,
+        output: Option<&'b Blob>,
         answer: &'b Blob,
     ) -> Invocation<'b> {
         let mut call = Invocation::new(&program.command, self.problem.jury_limits());
-        call.attach(input);
+        call.attach("input", input);
         match terms.protocol {
             Protocol::Testlib => {
-                call.attach(output);
-                call.attach(answer);
+                match output {
+                    Some(output) => call.attach("output", output),
+                    None => {
+                        call.arguments.push(SUMMARY_FILE.into());
+                        call.files_out.push(SUMMARY_FILE.as_ref());
+                    }
+                }
+                call.attach("answer", answer);
             }
             Protocol::Kattis => {
-                call.attach(answer);
+                call.attach("answer", answer);
                 // The feedback folder is the scratch folder that it starts in.
                 call.arguments.push("./".into());
                 call.files_out.push(KATTIS_MESSAGE_FILE.as_ref());

@@ -9,6 +9,7 @@ use crate::config::{Config, Overrides};
 use crate::exec::{Blob, Cancel};
 use crate::judge::{Engine, Options};
 use crate::report::Progress;
+use crate::system::HOST;
 use crate::units::ByteSize;
 use crate::workflows::add::{self, Input};
 
@@ -85,7 +86,7 @@ impl Add {
             return slurp(fs_err::File::open(path)?);
         }
         if io::stdin().is_terminal() {
-            output::say("type the input, then Ctrl-D")?;
+            output::say(format_args!("type the input, then {}", HOST.end_of_input))?;
         }
         let input = slurp(io::stdin())?;
         ensure!(

@@ -4,7 +4,7 @@
 //! recipe is the same and the build's dependencies are unchanged. A build in use has a shared
 //! lock on it, so a rebuild by another harness never pulls it away.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, TryLockError};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
@@ -20,11 +20,13 @@ use super::Result;
 use super::uses::{Dependencies, Uses};
 use crate::exec::Cancel;
 use crate::files;
-use crate::system::FileIdentity;
-use crate::system::files::{cache_folder, link, lock_for};
+use crate::system::files::{Lock, lock_for};
+use crate::system::{FileIdentity, HOST};
 
 /// Raise this when a build that an earlier harness made must not be used.
 const RULES: u32 = 2;
+/// The file in a slot that has the path of its source.
+const ORIGIN: &str = "made-from";
 
 #[derive(Serialize, Deserialize)]
 struct Record<T> {
@@ -37,7 +39,7 @@ struct Record<T> {
 /// Keeps a build's folder in place.
 pub struct Lease {
     folder: PathBuf,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl Lease {
@@ -73,7 +75,7 @@ impl Cache {
     pub fn for_user() -> anyhow::Result<Cache> {
         let chosen =
             env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let base = chosen.or_else(cache_folder);
+        let base = chosen.or_else(HOST.cache_folder);
         let root =
             base.context("there is nowhere to keep builds: set XDG_CACHE_HOME")?.join("harness");
         Ok(Cache { root, pruned: Once::new() })
@@ -125,7 +127,7 @@ impl Cache {
         origin: &Path,
         variant: impl Hash,
         cancel: &Cancel,
-    ) -> Result<(PathBuf, File)> {
+    ) -> Result<(PathBuf, Lock)> {
         self.pruned.call_once(|| self.prune());
         let slot = self.slot(origin, variant);
         fs_err::create_dir_all(&slot)
@@ -136,7 +138,9 @@ impl Cache {
             cancel.check()?;
             thread::sleep(Duration::from_millis(5));
         }
-        _ = link(origin, &slot.join("origin"));
+        if !slot.join(ORIGIN).exists() {
+            files::create(&slot.join(ORIGIN), origin.to_string_lossy().as_bytes())?;
+        }
         Ok((slot, lock))
     }
 
@@ -149,9 +153,8 @@ impl Cache {
         for slot in
             fs::read_dir(&self.root).into_iter().flatten().flatten().map(|entry| entry.path())
         {
-            let origin = slot.join("origin");
-            if matches!(origin.try_exists(), Ok(false))
-                && origin.is_symlink()
+            let origin = fs::read_to_string(slot.join(ORIGIN));
+            if origin.is_ok_and(|origin| matches!(Path::new(&origin).try_exists(), Ok(false)))
                 && let Some(_lock) = lock_if_free(&slot)
                 && remove_unused(&slot)
             {
@@ -174,7 +177,7 @@ fn load<T: DeserializeOwned>(
     Some((record.value, Lease::take(record.build)?))
 }
 
-fn lock_if_free(folder: &Path) -> Option<File> {
+fn lock_if_free(folder: &Path) -> Option<Lock> {
     lock_for(folder).ok().filter(|lock| lock.try_lock().is_ok())
 }
 

@@ -22,7 +22,7 @@ impl Builder {
         build: &Path,
         memory: ByteSize,
     ) -> Result<Command> {
-        // Outside the sandbox a script runs where it is, as it would by hand.
+        // Under `--no-sandbox` a script runs where it is, as it would by hand.
         let mirror = Some(Mirror::in_build(build)).filter(|_| self.pool.is_confining());
         let place =
             |path: &Path| mirror.as_ref().map_or(path.into(), |mirror| mirror.path_of(path));
@@ -69,10 +69,14 @@ pub fn placeholders(
         ("source", place(&sources.main)),
         ("folder", place(&sources.folder)),
         ("build", build.into()),
-        ("binary", build.join("program")),
+        ("binary", binary_in(build)),
         ("deps", build.join("program.d")),
     ] {
         values.set_paths(name, &[path])?;
     }
     Ok(values)
+}
+
+pub fn binary_in(build: &Path) -> PathBuf {
+    build.join("program").with_extension(env::consts::EXE_EXTENSION)
 }

@@ -26,6 +26,10 @@ impl Mirror {
         for part in path.components() {
             match part {
                 Component::Normal(name) => inside.push(name),
+                Component::Prefix(drive) => {
+                    let drive = drive.as_os_str().to_string_lossy();
+                    inside.push(drive.replace(|symbol: char| !symbol.is_alphanumeric(), ""));
+                }
                 Component::ParentDir => _ = inside.pop(),
                 _ => {}
             }

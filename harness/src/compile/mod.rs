@@ -5,6 +5,7 @@ mod command;
 mod languages;
 mod launch;
 mod mirror;
+mod native;
 mod snapshot;
 mod sources;
 mod tool;
@@ -29,6 +30,7 @@ use crate::config::{Language, Languages, ProgramTable};
 use crate::exec::Pool;
 use crate::files;
 use crate::process::Command;
+use crate::system::HOST;
 use crate::units::ByteSize;
 use crate::words;
 
@@ -217,7 +219,9 @@ impl Builder {
         let is_java = Family::of(sources.language, profile) == Family::Java;
         let hidden = &if is_java { rivals() } else { Vec::new() };
 
-        let variant = (profile, hidden.is_empty());
+        let stack =
+            native::stack_to_build(&HOST, target.memory).filter(|_| !sources.language.is_script());
+        let variant = (profile, hidden.is_empty(), stack);
         let recipe =
             (sources, toolchain, hidden, self.languages.named("cargo"), self.languages.root());
         let key = Cache::key(&sources.origin, variant, recipe);
@@ -235,6 +239,7 @@ impl Builder {
                     sources,
                     toolchain,
                     profile,
+                    stack,
                     rivals: hidden,
                     output,
                     uses,

@@ -8,6 +8,8 @@ use std::env;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 use super::cache::Cache;
 use super::command::{Placeholders, utf8};
 use super::sources::Sources;
@@ -15,8 +17,7 @@ use super::uses::{Dependencies, Uses};
 use super::{BuildError, Builder, Profile, Result};
 use crate::config::Language;
 use crate::process::Command;
-use crate::system::FileIdentity;
-use crate::system::files::SYSTEM_FOLDER;
+use crate::system::{FileIdentity, HOST};
 use crate::words;
 
 /// The program that a command line starts, unless the build makes it.
@@ -26,16 +27,17 @@ pub fn tool_of(line: &str) -> Option<String> {
 
 /// A tool's name with no folder, target or version: `g++` for `/bin/x86_64-linux-gnu-g++-12`.
 pub fn tool_family(tool: &str) -> String {
-    let name = Path::new(tool).file_name().unwrap_or_default().to_string_lossy();
-    let name =
-        name.trim_end_matches(|symbol: char| symbol.is_ascii_digit() || ".-".contains(symbol));
+    let name = Path::new(tool).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = name
+        .trim_end_matches(".exe")
+        .trim_end_matches(|symbol: char| symbol.is_ascii_digit() || ".-".contains(symbol));
     // A target has several parts, so `my-cc` is not `cc`.
     match name
         .rsplit_once('-')
         .filter(|(target, _)| target.contains('-'))
         .map_or(name, |split| split.1)
     {
-        "pypy" => "python".into(),
+        "py" | "pypy" => "python".into(),
         "nodejs" => "node".into(),
         name => name.into(),
     }
@@ -80,7 +82,7 @@ impl Toolchain {
         let mut toolchain = Toolchain {
             language: language.name.clone(),
             build_variables: build_variables(language)?,
-            installations: vec![SYSTEM_FOLDER.into()],
+            installations: HOST.system_folders.iter().map(PathBuf::from).collect(),
             ..Toolchain::default()
         };
         for pattern in &language.reads {
@@ -91,7 +93,7 @@ impl Toolchain {
             let pattern = Path::new(&glob::Pattern::escape(&utf8(&start)?)).join(rest);
             toolchain.shared.extend(glob::glob(&utf8(&pattern)?)?.flatten());
         }
-        for name in names {
+        for name in IndexSet::<&String>::from_iter(names) {
             // A path in judge.toml starts at its folder.
             let written = if words::is_path(name) && root.join(name).exists() {
                 utf8(&root.join(name))?
@@ -117,8 +119,7 @@ impl Toolchain {
         name: &str,
         folder: &Path,
     ) -> Result<PathBuf> {
-        let shim = self.on_path(name)?;
-        let lines = self.ask_where(builder, language, &shim, folder)?;
+        let (shim, lines) = self.first_that_works(builder, language, name, folder)?;
         let in_home = |home: PathBuf| home.join("bin").join(shim.file_name().unwrap_or_default());
         let located = lines
             .first()
@@ -133,11 +134,32 @@ impl Toolchain {
         }
         // Not the whole of the installation's folder, which may be the user's home.
         let bin = dunce::canonicalize(&real)?.parent().map(PathBuf::from).unwrap_or_default();
-        if bin.ends_with("bin") && bin != Path::new(SYSTEM_FOLDER).join("bin") {
+        if bin.ends_with("bin")
+            && !self.installations.iter().any(|system| bin == system.join("bin"))
+        {
             self.runtime.extend(["lib", "lib64", "conf"].map(|name| bin.with_file_name(name)));
             self.installations.extend(bin.parent().map(PathBuf::from));
         }
         Ok(real)
+    }
+
+    /// Tries each name that the tool may have on this system.
+    fn first_that_works(
+        &self,
+        builder: &Builder,
+        language: &Language,
+        name: &str,
+        folder: &Path,
+    ) -> Result<(PathBuf, Vec<String>)> {
+        let mut failure = None;
+        for shim in HOST.names_for(name).into_iter().flat_map(|name| self.on_path(name)) {
+            match self.ask_where(builder, language, &shim, folder) {
+                Ok(lines) => return Ok((shim, lines)),
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        // With none there, this says what is missing.
+        failure.map_or_else(|| Ok((self.on_path(name)?, Vec::new())), Err)
     }
 
     /// What the `locate` command prints for the tool at `shim`, when run in `folder`.
@@ -161,7 +183,11 @@ impl Toolchain {
                     cure: answer.said.lines().next().unwrap_or_default().into(),
                 });
             }
-            let lines: Vec<String> = answer.stdout.lines().map(String::from).collect();
+            // Java can only be made to say it among its settings.
+            let java_home =
+                answer.said.lines().filter_map(|line| line.trim().strip_prefix("java.home = "));
+            let lines: Vec<String> =
+                java_home.chain(answer.stdout.lines()).map(String::from).collect();
             let real = lines.first().map(PathBuf::from).filter(|path| path.is_absolute());
             uses.consulted.extend(real.into_iter().chain([shim.into()]));
             for name in language.located_by.iter().flatten() {
@@ -202,7 +228,8 @@ impl Toolchain {
 
     /// The tool of this name from the same installation as the first, or else from the PATH.
     pub fn beside_the_compiler(&self, name: &str) -> Result<PathBuf> {
-        let sibling = self.tools.first().map(|(_, first, _)| first.with_file_name(name));
+        let file = name.to_owned() + env::consts::EXE_SUFFIX;
+        let sibling = self.tools.first().map(|(_, first, _)| first.with_file_name(file));
         sibling
             .filter(|path| !words::is_path(name) && path.is_file())
             .map_or_else(|| self.on_path(name), Ok)
@@ -290,6 +317,7 @@ mod tests {
             ("clang++", "clang++"),
             ("python3.12", "python"),
             ("pypy3", "python"),
+            ("py.EXE", "python"),
             ("./my-cc", "my-cc"),
         ] {
             assert_eq!(tool_family(tool), family);

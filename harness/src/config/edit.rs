@@ -37,7 +37,7 @@ impl Addition {
 /// judge.toml, held so that no other harness changes it meanwhile.
 pub struct Editor {
     pub config: Config,
-    _lock: std::fs::File,
+    _lock: system::files::Lock,
 }
 
 impl Editor {

@@ -9,6 +9,7 @@ mod schema;
 mod tests;
 mod values;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -18,6 +19,7 @@ pub use self::language::{Language, Languages, Retry};
 pub use self::problem::{Duty, Judging, JuryProgram, Problem, check_name};
 pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol};
 pub use self::values::{Paths, Written};
+use crate::system::HOST;
 use crate::words;
 use crate::{files, text};
 
@@ -70,8 +72,17 @@ impl Config {
     pub fn parse(root: PathBuf, text: String) -> Result<Config> {
         let mut config = Config { root, text, file: schema::File::default() };
         config.file = toml::from_str(&config.text).map_err(|error| config.syntax_error(&error))?;
+        let mut folders = HashMap::new();
         for name in config.problem_names() {
-            check_name(name).map_err(|reason| config.mistake(&["problems", name], reason))?;
+            let mistake = |reason| config.mistake(&["problems", name], reason);
+            check_name(name).map_err(mistake)?;
+            if let Some(other) = folders.insert(name.to_lowercase(), name)
+                && HOST.ignores_case
+            {
+                bail!(mistake(format!(
+                    "{other} and {name} would have one folder here: rename one"
+                )));
+            }
         }
         Ok(config)
     }

@@ -8,6 +8,7 @@ use anyhow::Context;
 use super::schema::{Defaults, ProblemTable, Protocol, Settings};
 use crate::compare::Comparison;
 use crate::process::Limits;
+use crate::system::HOST;
 use crate::units::ByteSize;
 use crate::verdict::Expectation;
 
@@ -208,6 +209,9 @@ pub fn check_name(name: &str) -> Result<(), String> {
         return Err(format!(
             "{name:?} cannot be a name: use up to 200 bytes, with no slash and no . or - first"
         ));
+    }
+    if !(HOST.can_name_a_file)(name) {
+        return Err(format!("{name:?} cannot name a file on this system: choose another name"));
     }
     Ok(())
 }

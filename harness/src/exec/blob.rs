@@ -120,6 +120,10 @@ impl Blob {
         Ok(true)
     }
 
+    pub fn write_to(&self, mut file: impl Write) -> io::Result<()> {
+        self.all_chunks(|_, chunk| file.write_all(chunk).map(|()| true)).map(drop)
+    }
+
     pub fn same_bytes(&self, other: &Blob) -> io::Result<bool> {
         let mut theirs = Vec::new();
         Ok(self.size == other.size

@@ -104,7 +104,8 @@ impl<'a> Party<'a> {
         // A side is idle only while the other is too, which only the relay can tell.
         invocation.limits.idle = Duration::MAX;
         core.pin(&worker.supervisor);
-        pool.start(&worker, &invocation, &stdin, &stdout)?;
+        worker.place_files(&invocation)?;
+        worker.start(&invocation, &stdin, &stdout)?;
         Ok(Party {
             invocation,
             limits,
@@ -127,6 +128,13 @@ impl<'a> Party<'a> {
 
     fn activity(&self) -> Option<Activity> {
         self.supervisor().map(Supervisor::activity)
+    }
+
+    fn has_succeeded(&self) -> bool {
+        let State::Ended(Finished { outcome, .. }) = &self.state else { return false };
+        self.stop.is_none()
+            && outcome.exit_code() == Some(0)
+            && outcome.usage.memory <= self.limits.memory
     }
 
     fn is_over(&self) -> bool {
@@ -251,7 +259,8 @@ impl<'a> Relay<'a> {
         Ok(())
     }
 
-    /// The interactor is told that the solution is done only when it asks for more.
+    /// Where the solution may be to blame, the interactor is told that it is done only on asking
+    /// for more.
     fn close_spent_lanes(&mut self) {
         if self.interactor.lane.is_spent() {
             self.interactor.lane.close();
@@ -261,6 +270,7 @@ impl<'a> Relay<'a> {
         }
         let was_all_read = self.solution.lane.was_all_read();
         match self.interactor.activity() {
+            _ if self.solution.has_succeeded() => _ = self.solution.lane.close(),
             Some(Activity::Busy) => self.asleep_since = None,
             Some(Activity::Reading) if was_all_read => _ = self.solution.lane.close(),
             _ if self.asleep_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_PAUSE => {

@@ -41,10 +41,17 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    /// Passes `blob` as the next argument, by a path that only this program can open.
-    pub fn attach(&mut self, blob: &'a Blob) {
-        self.arguments.push(system::inherited_path(self.attachments.len()));
-        self.attachments.push(blob);
+    /// Passes `blob` as the next argument: as an open file if the system has paths for those, and
+    /// otherwise as a copy called `name`.
+    pub fn attach(&mut self, name: &'a str, blob: &'a Blob) {
+        if let Some(path) = system::inherited_path(self.attachments.len()) {
+            self.arguments.push(path);
+            self.attachments.push(blob);
+        } else {
+            self.arguments.push(name.into());
+            self.files_in.push((name.as_ref(), blob));
+            self.limits.output.0 += blob.size().0;
+        }
     }
 }
 

@@ -1,9 +1,9 @@
 //! Runs programs from any number of threads, and keeps supervisors for reuse.
 
+use std::env;
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
 
@@ -22,8 +22,9 @@ pub struct Pool {
 
 /// A supervisor, and the folder that its programs start in.
 pub(super) struct Worker {
-    scratch: Scratch,
+    /// Dropped first, so that no program is left in the folder.
     pub supervisor: Supervisor,
+    scratch: Scratch,
     is_sandboxed: bool,
     is_ready: bool,
 }
@@ -66,7 +67,9 @@ impl Pool {
     /// Runs a program on `input`. Also returns what it printed.
     pub fn run(&self, invocation: &Invocation, input: &Blob) -> Result<(Finished, Blob)> {
         let (worker, output) = (self.lease(invocation)?, Blob::writable()?);
-        self.start(&worker, invocation, input.reader()?, output.file())?;
+        worker.place_files(invocation)?;
+        // Rewound last, since it may be among those files.
+        worker.start(invocation, input.reader()?, output.file())?;
         let finished = self.finish(worker, invocation)?;
         let output = output.finished()?;
         if finished.outcome.exit_code().is_some_and(|code| code != 0) {
@@ -102,25 +105,6 @@ impl Pool {
         Ok(Worker { scratch, supervisor, is_sandboxed, is_ready: false })
     }
 
-    pub(super) fn start(
-        &self,
-        worker: &Worker,
-        invocation: &Invocation,
-        stdin: &File,
-        stdout: &File,
-    ) -> Result<()> {
-        for (name, contents) in &invocation.files_in {
-            let path = worker.scratch.path().join(name);
-            fs_err::create_dir_all(files::folder_of(&path))?;
-            io::copy(&mut contents.reader()?, &mut fs_err::File::create(path)?)?;
-        }
-        let mut command = invocation.command.clone();
-        command.words.extend_from_slice(&invocation.arguments);
-        let attachments = invocation.attachments.iter().map(|blob| blob.file());
-        let files: Vec<_> = [stdin, stdout].into_iter().chain(attachments).collect();
-        worker.supervisor.start(command, invocation.limits, &files)
-    }
-
     pub(super) fn finish(&self, worker: Worker, invocation: &Invocation) -> Result<Finished> {
         let (mut outcome, scratch) = (worker.supervisor.finish()?, worker.scratch.path());
         self.cancel.check()?;
@@ -150,5 +134,24 @@ impl Pool {
         }
         self.resting.lock().unwrap().push(worker);
         Ok(Finished { outcome, files })
+    }
+}
+
+impl Worker {
+    pub fn place_files(&self, invocation: &Invocation) -> Result<()> {
+        for (name, contents) in &invocation.files_in {
+            let path = self.scratch.path().join(name);
+            fs_err::create_dir_all(files::folder_of(&path))?;
+            contents.write_to(fs_err::File::create(path)?)?;
+        }
+        Ok(())
+    }
+
+    pub fn start(&self, invocation: &Invocation, stdin: &File, stdout: &File) -> Result<()> {
+        let mut command = invocation.command.clone();
+        command.words.extend_from_slice(&invocation.arguments);
+        let attachments = invocation.attachments.iter().map(|blob| blob.file());
+        let files: Vec<_> = [stdin, stdout].into_iter().chain(attachments).collect();
+        self.supervisor.start(command, invocation.limits, &files)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The owner holds a lock on each. One that nobody has locked is abandoned, and is swept away.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ const PREFIX: &str = ".harness-scratch-";
 /// A folder that only its user can enter, removed on drop.
 pub struct Scratch {
     path: PathBuf,
-    _lock: File,
+    _lock: files::Lock,
 }
 
 impl Scratch {

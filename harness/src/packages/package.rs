@@ -12,6 +12,7 @@ use indexmap::IndexMap;
 use walkdir::WalkDir;
 
 use crate::catalog::is_litter;
+use crate::system::{self, HOST};
 use crate::units::ByteSize;
 use crate::{files, text};
 
@@ -175,6 +176,10 @@ fn unzip(archive: &Path, into: &Path) -> Result<()> {
         if entry.is_dir() {
             continue;
         }
+        ensure!(
+            name.split('/').all(|part| part == "." || (HOST.can_name_a_file)(part)),
+            "its entry {name:?} cannot name a file on this system: rename it"
+        );
         let path = into.join(&name);
         if folders.insert(files::folder_of(&path).to_owned()) {
             fs_err::create_dir_all(files::folder_of(&path))?;
@@ -190,8 +195,12 @@ fn unzip(archive: &Path, into: &Path) -> Result<()> {
     }
     // Last, so that nothing is ever written through one.
     for (target, path) in links {
-        crate::system::files::link(target, &path)
-            .context("a link in it has the name of another entry")?;
+        // Where links must be made as copies, one could otherwise bring in any file.
+        let real = dunce::canonicalize(files::folder_of(&path).join(&target));
+        let is_inside = real.ok().is_none_or(|real| real.starts_with(files::real_path(into)));
+        let name = path.strip_prefix(into)?.display();
+        ensure!(is_inside, "{name} leads outside the package: put the file itself there");
+        system::files::link(target, &path).context("a link in it has the name of another entry")?;
     }
     Ok(())
 }

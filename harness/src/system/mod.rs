@@ -5,6 +5,7 @@
 //! The limits themselves are enforced by [`watchdog`], which is
 //! the same for all.
 
+mod conventions;
 mod linux;
 mod watchdog;
 
@@ -17,4 +18,5 @@ pub use self::linux::{Alarm, interrupted, on_interrupt};
 // Files and the machine.
 pub use self::linux::{FileIdentity, files, memory_available};
 
+pub use self::conventions::{Conventions, HOST, Stack};
 pub use self::watchdog::SAMPLE_PERIOD;

@@ -61,7 +61,9 @@ pub fn is_broken(outcome: &Outcome) -> bool {
 /// Whether it died of a bad address just as its memory reached the size allowed to the stack.
 pub(super) fn filled_its_stack(outcome: &Outcome, limits: &Limits) -> bool {
     let just_over = outcome.usage.memory.0 < limits.stack.0 + ByteSize::mib(8).0;
-    mentions(outcome, STACK_OVERFLOW) || (just_over && outcome.crash() == Some(Crash::BadAccess))
+    mentions(outcome, STACK_OVERFLOW)
+        || outcome.crash() == Some(Crash::StackOverflow)
+        || (just_over && outcome.crash() == Some(Crash::BadAccess))
 }
 
 /// Whether a runtime or a shell ended it for a mistake. They then exit with 1 or 2, like a checker
@@ -94,6 +96,10 @@ pub fn explain(outcome: &Outcome) -> Option<String> {
     let cause = match outcome.crash() {
         _ if mentions(outcome, STACK_OVERFLOW) => Some("likely a stack overflow".into()),
         Some(Crash::BadAccess) => Some("a bad memory access, or a stack overflow".into()),
+        Some(Crash::StackOverflow) => Some("a stack overflow".into()),
+        Some(Crash::Trap) => {
+            headline(&outcome.stderr).or(Some("a failed check, or undefined behaviour".into()))
+        }
         Some(Crash::Arithmetic) => Some("likely a division by zero".into()),
         _ => headline(&outcome.stderr),
     };

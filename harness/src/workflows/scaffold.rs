@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::config::edit::{Addition, Editor};
 use crate::config::{self, Config, Language, Languages};
+use crate::system::Conventions;
 use crate::{files, text};
 
 const DEFAULT_LANGUAGE: &str = "rust";
@@ -108,7 +109,11 @@ pub fn slug(title: &str) -> String {
         ascii.split(|symbol: char| !symbol.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut name = words.collect::<Vec<_>>().join("-");
     name.truncate(48);
-    Some(name.trim_end_matches('-')).filter(|name| !name.is_empty()).unwrap_or("problem").into()
+    match name.trim_end_matches('-') {
+        "" => "problem".into(),
+        name if (Conventions::WINDOWS.can_name_a_file)(name) => name.into(),
+        device => format!("{device}-problem"),
+    }
 }
 
 #[cfg(test)]
@@ -122,6 +127,7 @@ mod tests {
         assert_eq!(slug("A. Vasya's Watermelon"), "a-vasyas-watermelon");
         assert_eq!(slug("B - Арбуз"), "b-arbuz");
         assert_eq!(slug("../../.."), "problem");
+        assert_eq!(slug("Con"), "con-problem");
     }
 
     proptest! {

@@ -216,7 +216,7 @@ fn nothing_gets_out_of_an_archive_or_in_through_a_link() {
     let link = format!("->{}", secret.display());
     for (entries, reason) in [
         (&[("1.in", ""), ("../../escaped.in", "")][..], "would land outside"),
-        (&[("door", &*link), ("door/planted.in", "")], "has the name of another entry"),
+        (&[("door", &*link), ("door/planted.in", "")], "door leads outside the package"),
         (&[("1.in", ""), ("door", &link)], "leads outside"),
         (&[("1.in", &format!("{link}/1.in"))], "leads outside"),
     ] {

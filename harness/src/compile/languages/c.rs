@@ -6,17 +6,32 @@ use std::path::{Path, PathBuf};
 use std::{env, thread};
 
 use super::{Build, code_in, makefile, names_below};
+use crate::compile::command::utf8;
 use crate::compile::{Profile, Result};
 use crate::process::Command;
+use crate::{files, system};
 
-const DEBUG_FLAGS: &str =
-    "-O1 -g -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all";
+const DEBUG_FLAGS: &str = "-O1 -g -D_GLIBCXX_ASSERTIONS";
+const SANITIZERS: &str = "-fsanitize=address,undefined -fno-sanitize-recover=all";
+/// These need no library, and MinGW has none for the sanitizers.
+const TRAPS: &str = "-fsanitize=undefined -fsanitize-undefined-trap-on-error -D_GLIBCXX_DEBUG";
+const NO_SANITIZERS: &str = "this compiler has no sanitizers, so --debug checks only arithmetic \
+                             and the standard containers";
 
 pub fn build(build: &mut Build) -> Result<()> {
     let Some(mut command) = build.command(Some(DEBUG_FLAGS))? else { return Ok(()) };
-    if build.profile == Profile::Debug && build.sources.language.debug_build.is_none() {
+    // It is searched last, so a compiler's own header comes first.
+    let spare = files::real_path(build.output).join("include");
+    files::create(&spare.join("bits/stdc++.h"), include_bytes!("stdc++.h"))?;
+    command.words.extend(["-idirafter".into(), utf8(&spare)?]);
+    let renamed = use_plain_paths(&mut command)?;
+    let unchecked = command.clone();
+    let adds_checks =
+        build.profile == Profile::Debug && build.sources.language.debug_build.is_none();
+    if adds_checks {
         // The sanitizers cannot be linked so.
         command.words.retain(|word| word != "-static");
+        command.words.extend(SANITIZERS.split(' ').map(String::from));
     }
     let (builder, folder) = (build.builder, build.working_folder());
     let retries = build.sources.language.retry.as_deref().unwrap_or_default();
@@ -26,10 +41,27 @@ pub fn build(build: &mut Build) -> Result<()> {
         let compiled = run(command.clone());
         (listing.join().expect("the listing does not panic"), compiled)
     });
+    let mut compiled = compiled?;
+    if adds_checks && !compiled.succeeded && compiled.said.contains("asan") {
+        let words = unchecked.words.into_iter().chain(TRAPS.split(' ').map(String::from)).collect();
+        compiled = run(Command { words, ..unchecked })?;
+        if compiled.succeeded {
+            compiled.said = format!("{NO_SANITIZERS}\n{}", compiled.said).trim().into();
+        }
+    }
+    for (plain, own) in &renamed {
+        compiled.said = compiled.said.replace(plain, own);
+    }
 
     let listing = listing?;
-    let files = makefile::prerequisites(&listing.stdout, &folder);
-    let searched = searched_folders(&listing.said).map(|path| folder.join(path)).collect();
+    let mut files = makefile::prerequisites(&listing.stdout, &folder);
+    if !renamed.is_empty() {
+        files = files.iter().map(|file| files::real_path(file)).collect();
+    }
+    files.retain(|file| !file.starts_with(&spare));
+    let mut searched =
+        Vec::from_iter(searched_folders(&listing.said).map(|path| folder.join(path)));
+    searched.retain(|path| files::real_path(path) != spare);
     consult_headers(build, &files, searched);
     consult_libraries(build, &command, &listing.said);
     // The assembler reads these files, and lists none.
@@ -41,7 +73,20 @@ pub fn build(build: &mut Build) -> Result<()> {
         && listing.said.contains("End of search list.")
         && !files.iter().any(embeds);
     build.uses.files.extend(files);
-    build.conclude(compiled?)
+    build.conclude(compiled)
+}
+
+/// MinGW cannot open a path with letters outside the system's code page. Returns what each changed
+/// word is now, and what it was.
+fn use_plain_paths(command: &mut Command) -> Result<Vec<(String, String)>> {
+    let mut renamed = Vec::new();
+    for word in command.words.iter_mut().filter(|word| Path::new(word).is_absolute()) {
+        let plain = utf8(&system::files::plain_path(word.as_ref()))?;
+        if plain != *word {
+            renamed.push((plain.clone(), std::mem::replace(word, plain)));
+        }
+    }
+    Ok(renamed)
 }
 
 fn listing_command(build: &Command) -> Command {

@@ -8,13 +8,15 @@ use std::{env, fs};
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{Build, makefile, no_debug_build, rust};
+use super::{Build, Family, makefile, no_debug_build, rust};
 use crate::compile::command::utf8;
+use crate::compile::launch::binary_in;
 use crate::compile::snapshot::Snapshot;
-use crate::compile::{BuildError, Profile, Result};
+use crate::compile::{BuildError, Profile, Result, native};
 use crate::config::Language;
 use crate::files;
 use crate::process::Command;
+use crate::system::HOST;
 
 #[derive(Deserialize)]
 struct Metadata {
@@ -114,6 +116,7 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
         language.build_command(build.profile).context("[languages.cargo] has no build command")?;
     let flags = build.sources.table.flags.as_deref().unwrap_or_default();
     let mut command = command(build, &format!("{line} {flags}"))?;
+    native::adapt(&mut command.words, &HOST, Family::Rust, build.stack);
     for word in command.words.iter_mut().filter(|word| *word == "--bin") {
         *word = format!("--{}", target.kind[0]);
     }
@@ -138,7 +141,7 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
 
     let binary = compiled.iter().rev().find_map(|unit| unit.executable.as_ref());
     let binary = binary.context("cargo named no executable")?;
-    fs_err::copy(binary, build.output.join("program"))?;
+    fs_err::copy(binary, binary_in(build.output))?;
     let rules = fs_err::read_to_string(binary.with_extension("d"))?;
     let mut files = makefile::prerequisites(&rules, &target_folder.0);
     files.retain(|file| !file.starts_with(&target_folder.0));

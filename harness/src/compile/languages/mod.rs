@@ -15,14 +15,17 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::command::{Placeholders, named_paths};
+use super::launch::binary_in;
 use super::mirror::Mirror;
 use super::sources::Sources;
 use super::tool::ToolOutput;
 use super::toolchain::{Toolchain, tool_family, tool_of};
 use super::uses::Uses;
-use super::{BuildError, Builder, Profile, Result};
+use super::{BuildError, Builder, Profile, Result, native};
 use crate::config::{Language, ProgramTable};
 use crate::process::Command;
+use crate::system::{HOST, Stack};
+use crate::units::ByteSize;
 
 /// Goes by the tools that a language's commands start, so it holds for a user's own row too.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,6 +78,8 @@ pub struct Build<'a> {
     pub sources: &'a Sources<'a>,
     pub toolchain: &'a Toolchain,
     pub profile: Profile,
+    /// Where it is the build that gives a program its stack.
+    pub stack: Option<ByteSize>,
     /// Other solutions, by their real paths.
     pub rivals: &'a [PathBuf],
     /// The folder that it goes into.
@@ -103,6 +108,14 @@ impl Build<'_> {
             Family::JavaScript => javascript::build(&mut self),
             Family::Other => self.build_in_another_language(),
         }?;
+        let binary = binary_in(self.output);
+        if let Some(size) = self.stack.filter(|_| HOST.stack == Stack::InHeader && binary.is_file())
+        {
+            native::reserve_stack(
+                fs_err::File::options().read(true).write(true).open(binary)?,
+                size,
+            )?;
+        }
         if language.is_script() {
             let (mirror, main_copy) =
                 (Mirror::in_build(self.output), self.artifact.main_copy.as_ref());
@@ -203,6 +216,9 @@ impl Build<'_> {
             }
         }
         self.uses.consulted.extend(self.named().into_iter().filter(|path| path.is_file()));
+        if let family @ (Family::C | Family::Rust) = Family::of(language, self.profile) {
+            native::adapt(&mut words, &HOST, family, self.stack);
+        }
         self.toolchain.build_command(words).map(Some)
     }
 

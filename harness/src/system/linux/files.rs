@@ -1,19 +1,16 @@
 //! What the standard library does not say or do about files in the same way everywhere.
 
 use std::fs::{self, File, Metadata, Permissions};
+use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{env, io};
 
 use memmap2::{Advice, Mmap, MmapMut};
 use rustix::fs::{MemfdFlags, SealFlags};
 use serde::{Deserialize, Serialize};
 
 pub use super::sys::map;
-
-/// Where the system keeps its own tools and headers.
-pub const SYSTEM_FOLDER: &str = "/usr";
 
 /// Differs after any change to a file: no program can set back the change time that it includes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,16 +39,19 @@ impl FileIdentity {
     }
 }
 
-pub fn cache_folder() -> Option<PathBuf> {
-    Some(env::home_dir()?.join(".cache"))
+/// Another path to the same file, for tools that cannot take every letter. Here they all can.
+pub fn plain_path(path: &Path) -> PathBuf {
+    path.into()
 }
 
 pub fn link(target: impl AsRef<Path>, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
-/// A file on which to take a lock that stands for `folder`.
-pub fn lock_for(folder: &Path) -> io::Result<File> {
+pub type Lock = File;
+
+/// Something on which to take a lock that stands for `folder`.
+pub fn lock_for(folder: &Path) -> io::Result<Lock> {
     fs_err::File::open(folder).map(File::from)
 }
 

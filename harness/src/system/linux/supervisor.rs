@@ -23,8 +23,8 @@ pub struct Supervisor {
 }
 
 /// The path by which a program opens the `index`th file that it is given after its standard ones.
-pub fn inherited_path(index: usize) -> String {
-    format!("/proc/self/fd/{}", 3 + index)
+pub fn inherited_path(index: usize) -> Option<String> {
+    Some(format!("/proc/self/fd/{}", 3 + index))
 }
 
 impl Supervisor {

@@ -202,9 +202,10 @@ pub fn reap(child: Option<Pid>, wait: Wait) -> io::Result<Option<Reaped>> {
 
 fn crash(signal: c_int) -> Ending {
     let kind = match signal {
-        libc::SIGSEGV => Crash::BadAccess,
+        libc::SIGSEGV | libc::SIGBUS => Crash::BadAccess,
         libc::SIGABRT => Crash::Abort,
         libc::SIGFPE => Crash::Arithmetic,
+        libc::SIGILL | libc::SIGTRAP => Crash::Trap,
         libc::SIGXFSZ => Crash::FileTooLarge,
         libc::SIGKILL | libc::SIGXCPU => Crash::Killed,
         _ => Crash::Other,

@@ -1,0 +1,128 @@
+//! How each system names its tools and where it keeps things. This is plain data, so every row is
+//! compiled, and can be tested, on all of them.
+
+use std::env;
+use std::path::PathBuf;
+
+use crate::units::ByteSize;
+
+pub struct Conventions {
+    /// Where the system and its package managers keep tools and headers.
+    pub system_folders: &'static [&'static str],
+    pub cache_folder: fn() -> Option<PathBuf>,
+    /// Whether `A` and `a` are usually one file.
+    pub ignores_case: bool,
+    pub can_name_a_file: fn(&str) -> bool,
+    /// Tools that are looked for under these names, in this order.
+    pub tool_names: &'static [(&'static str, &'static str)],
+    /// The flags that start like this cannot work here, and change nothing that a program does.
+    pub impossible_flags: &'static [&'static str],
+    /// Added to every build of C and C++.
+    pub c_flags: &'static [&'static str],
+    pub stack: Stack,
+    /// What ends the input at a terminal.
+    pub end_of_input: &'static str,
+}
+
+/// How a program comes by a large stack.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stack {
+    /// From the process that starts it.
+    Inherited,
+    /// From Apple's linker, which gives no more than this.
+    Linked(ByteSize),
+    /// From a field in the header of its `.exe`.
+    InHeader,
+}
+
+pub const HOST: Conventions = if cfg!(windows) {
+    Conventions::WINDOWS
+} else if cfg!(target_os = "macos") {
+    Conventions::MACOS
+} else {
+    Conventions::LINUX
+};
+
+impl Conventions {
+    pub const LINUX: Conventions = Conventions {
+        system_folders: &["/usr"],
+        cache_folder: || Some(env::home_dir()?.join(".cache")),
+        ignores_case: false,
+        can_name_a_file: |_| true,
+        tool_names: &[("gcc", "gcc clang"), ("g++", "g++ clang++")],
+        impossible_flags: &[],
+        c_flags: &[],
+        stack: Stack::Inherited,
+        end_of_input: "Ctrl-D",
+    };
+
+    pub const MACOS: Conventions = Conventions {
+        system_folders: &["/usr", "/Library", "/Applications", "/opt/homebrew"],
+        cache_folder: || Some(env::home_dir()?.join("Library/Caches")),
+        ignores_case: true,
+        // `g++` is Apple's clang. Homebrew's GCC is nearer to a judge's.
+        tool_names: &[
+            ("gcc", "gcc-18 gcc-17 gcc-16 gcc-15 gcc-14 gcc-13 gcc-12 gcc"),
+            ("g++", "g++-18 g++-17 g++-16 g++-15 g++-14 g++-13 g++-12 g++"),
+        ],
+        impossible_flags: &[
+            "-static",
+            "-Wl,-u,pthread_",
+            "-Ctarget-feature=+crt-static",
+            "-Crelocation-model=static",
+        ],
+        stack: Stack::Linked(ByteSize::mib(512)),
+        ..Conventions::LINUX
+    };
+
+    pub const WINDOWS: Conventions = Conventions {
+        system_folders: &[r"C:\Windows", r"C:\Program Files", r"C:\Program Files (x86)"],
+        cache_folder: || env::var_os("LOCALAPPDATA").map(PathBuf::from),
+        ignores_case: true,
+        can_name_a_file: |name| {
+            let stem = name.split('.').next().unwrap_or(name).trim_end().to_uppercase();
+            let port = stem.strip_suffix(|digit: char| digit.is_ascii_digit());
+            let is_device = ["CON", "PRN", "AUX", "NUL"].contains(&&*stem)
+                || matches!(port, Some("COM" | "LPT"));
+            !is_device
+                && !name.contains(['<', '>', ':', '"', '|', '?', '*'])
+                && !name.ends_with([' ', '.'])
+        },
+        // `python` and `python3` may be stubs that only open the Store.
+        tool_names: &[
+            ("gcc", "gcc clang"),
+            ("g++", "g++ clang++"),
+            ("python3", "py python python3"),
+        ],
+        impossible_flags: &["-Wl,-u,pthread_", "-Crelocation-model=static"],
+        // Without it, testlib's validators insist on CRLF.
+        c_flags: &["-DFOR_LINUX"],
+        stack: Stack::InHeader,
+        end_of_input: "Ctrl-Z and Enter",
+    };
+
+    pub fn is_same_name(&self, one: &str, other: &str) -> bool {
+        one == other || (self.ignores_case && one.to_lowercase() == other.to_lowercase())
+    }
+
+    pub fn names_for<'a>(&self, tool: &'a str) -> Vec<&'a str> {
+        let row = self.tool_names.iter().find(|(name, _)| *name == tool);
+        row.map_or(vec![tool], |(_, names)| names.split(' ').collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_keeps_some_names_for_devices_and_streams() {
+        let can_name = Conventions::WINDOWS.can_name_a_file;
+        assert!(["console", "com", "com10", "a.con", "ü 1.in"].into_iter().all(can_name));
+        assert!(
+            !["con", "Aux.in", "COM1.tar.gz", "C:", "a:b", "why?", "end."]
+                .into_iter()
+                .any(can_name)
+        );
+    }
+}

@@ -101,7 +101,16 @@ pub struct Outcome {
     pub stderr: String,
     /// Whether it left anything in its scratch folder.
     pub left_files: bool,
-    pub sandboxed: bool,
+    pub seclusion: Seclusion,
+}
+
+/// How far a program was kept from the user's files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Seclusion {
+    None,
+    /// It ran from a copy of its own files.
+    Copied,
+    Sandboxed,
 }
 
 impl Outcome {
@@ -162,7 +171,7 @@ pub mod examples {
             usage,
             stderr: stderr.into(),
             left_files: false,
-            sandboxed: true,
+            seclusion: Seclusion::Sandboxed,
         }
     }
 

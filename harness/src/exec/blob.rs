@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, Write};
 use std::ops::Deref;
 use std::path::Path;
 
-use crate::system::files;
+use crate::system::{files, nameless};
 use crate::text;
 use crate::units::ByteSize;
 
@@ -42,13 +42,13 @@ impl Blob {
     fn written_by(write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Blob> {
         let mut blob = Blob::writable()?;
         write(&mut blob.file)?;
-        files::seal(&blob.file)?;
+        nameless::seal(&blob.file)?;
         blob.finished()
     }
 
     /// An empty file in memory for a program to write. Call [`Blob::finished`] once it has.
     pub fn writable() -> io::Result<Blob> {
-        Ok(Blob { file: files::nameless()?, size: ByteSize(0), is_on_disk: false })
+        Ok(Blob { file: nameless::create()?, size: ByteSize(0), is_on_disk: false })
     }
 
     pub fn finished(self) -> io::Result<Blob> {
@@ -77,9 +77,9 @@ impl Blob {
         let size = self.size.0 as usize;
         if size > CHUNK {
             let large = if self.is_on_disk {
-                files::read_large(&self.file, size)
+                nameless::read_large(&self.file, size)
             } else {
-                files::map(&self.file)
+                nameless::map(&self.file, size)
             };
             return large.map(Contents::Mapped);
         }

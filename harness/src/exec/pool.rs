@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Blob, Cancel, Files, Finished, Invocation, Scratch};
 use crate::files;
-use crate::process::Sandbox;
-use crate::system::{self, Supervisor, ceilings};
+use crate::process::{Sandbox, Seclusion};
+use crate::system::{self, HOST, Supervisor, ceilings};
 
 pub struct Pool {
     sandbox: Option<Sandbox>,
@@ -98,8 +98,12 @@ impl Pool {
     }
 
     fn start_worker(&self, is_sandboxed: bool) -> Result<Worker> {
-        let scratch = Scratch::new_in(&self.temporary)
-            .context("cannot make a scratch folder: free some space, or set TMPDIR")?;
+        let scratch = Scratch::new_in(&self.temporary).with_context(|| {
+            format!(
+                "cannot make a scratch folder: free some space, or set {}",
+                HOST.temporary_variable
+            )
+        })?;
         let sandbox = self.sandbox.as_ref().filter(|_| is_sandboxed);
         let supervisor = Supervisor::order(scratch.path(), sandbox, &self.cancel.alarm)?;
         Ok(Worker { scratch, supervisor, is_sandboxed, is_ready: false })
@@ -111,12 +115,14 @@ impl Pool {
         let may_have_needed_space = outcome.left_files || outcome.exit_code() != Some(0);
         ensure!(
             !(may_have_needed_space && system::files::disk_is_full(scratch)),
-            "the disk that holds {} is full: free some space, or set TMPDIR to another",
-            self.temporary.display()
+            "the disk that holds {} is full: free some space, or set {} to another",
+            self.temporary.display(),
+            HOST.temporary_variable
         );
         ceilings::check(&outcome, &invocation.limits, &outcome.stderr)?;
         if let Some(prefix) = &invocation.command.copy_prefix {
             outcome.stderr = outcome.stderr.replace(prefix, "");
+            outcome.seclusion = outcome.seclusion.max(Seclusion::Copied);
         }
         let mut files = Files::new();
         for &name in &invocation.files_out {

@@ -50,7 +50,9 @@ impl Timing {
     }
 
     pub fn ratio_to(&self, faster: &Timing) -> f64 {
-        self.median.div_duration_f64(faster.median.max(Duration::from_micros(1)))
+        // A coarse clock may read zero for both.
+        let [own, other] = [self, faster].map(|timing| timing.median.max(Duration::from_micros(1)));
+        own.div_duration_f64(other)
     }
 
     pub fn contrast_with(&self, faster: &Timing) -> Contrast {

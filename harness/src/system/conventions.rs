@@ -10,6 +10,8 @@ pub struct Conventions {
     /// Where the system and its package managers keep tools and headers.
     pub system_folders: &'static [&'static str],
     pub cache_folder: fn() -> Option<PathBuf>,
+    /// What names the temporary folder.
+    pub temporary_variable: &'static str,
     /// Whether `A` and `a` are usually one file.
     pub ignores_case: bool,
     pub can_name_a_file: fn(&str) -> bool,
@@ -20,6 +22,8 @@ pub struct Conventions {
     /// Added to every build of C and C++.
     pub c_flags: &'static [&'static str],
     pub stack: Stack,
+    /// Where `abort` can be an exit, and not a crash.
+    pub abort_code: Option<i32>,
     /// What ends the input at a terminal.
     pub end_of_input: &'static str,
 }
@@ -47,12 +51,14 @@ impl Conventions {
     pub const LINUX: Conventions = Conventions {
         system_folders: &["/usr"],
         cache_folder: || Some(env::home_dir()?.join(".cache")),
+        temporary_variable: "TMPDIR",
         ignores_case: false,
         can_name_a_file: |_| true,
         tool_names: &[("gcc", "gcc clang"), ("g++", "g++ clang++")],
         impossible_flags: &[],
         c_flags: &[],
         stack: Stack::Inherited,
+        abort_code: None,
         end_of_input: "Ctrl-D",
     };
 
@@ -78,6 +84,7 @@ impl Conventions {
     pub const WINDOWS: Conventions = Conventions {
         system_folders: &[r"C:\Windows", r"C:\Program Files", r"C:\Program Files (x86)"],
         cache_folder: || env::var_os("LOCALAPPDATA").map(PathBuf::from),
+        temporary_variable: "TMP",
         ignores_case: true,
         can_name_a_file: |name| {
             let stem = name.split('.').next().unwrap_or(name).trim_end().to_uppercase();
@@ -98,6 +105,7 @@ impl Conventions {
         // Without it, testlib's validators insist on CRLF.
         c_flags: &["-DFOR_LINUX"],
         stack: Stack::InHeader,
+        abort_code: Some(3),
         end_of_input: "Ctrl-Z and Enter",
     };
 

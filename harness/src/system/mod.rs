@@ -1,22 +1,34 @@
 //! The one seam to the operating system. Nothing outside this module names a system call, a signal
 //! or a special path.
 //!
-//! A system supplies the names below, with all that is public in the modules among them.
-//! The limits themselves are enforced by [`watchdog`], which is
-//! the same for all.
+//! A back end supplies the names below, with all that is public in the modules among them. The
+//! limits themselves are enforced by [`watchdog`], which is the same for all.
 
 mod conventions;
-mod linux;
+mod identity;
+#[cfg(any(not(target_os = "linux"), feature = "portable"))]
+mod plain;
+#[cfg(unix)]
+mod unix;
 mod watchdog;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+use self::unix as back_end;
+#[cfg(windows)]
+use self::windows as back_end;
 
 // Running programs.
-pub use self::linux::{Activity, Core, Runtime, Supervisor, ceilings, inherited_path, pipes};
+pub use self::back_end::{Core, Runtime, Supervisor, ceilings, inherited_path, pipes};
 
 // Stopping them.
-pub use self::linux::{Alarm, interrupted, on_interrupt};
+pub use self::back_end::{Alarm, interrupted, on_interrupt};
 
 // Files and the machine.
-pub use self::linux::{FileIdentity, files, memory_available};
+pub use self::back_end::{files, memory_available, nameless};
 
+// The same on every system.
 pub use self::conventions::{Conventions, HOST, Stack};
-pub use self::watchdog::SAMPLE_PERIOD;
+pub use self::identity::FileIdentity;
+pub use self::watchdog::{Activity, SAMPLE_PERIOD};

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::process::{Crash, Ending, Limits, Outcome, Stop, Usage};
+use crate::process::{Crash, Ending, Limits, Outcome, Seclusion, Stop, Usage};
 use crate::units::ByteSize;
 
 /// How often a program is looked at. One that ends sooner costs no sample at all.
@@ -29,6 +29,19 @@ pub enum Wake {
     StillRunning,
 }
 
+/// What a program is doing. Only Linux tells what it waits for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+pub enum Activity {
+    /// Running, waiting for a core, or just starting or ending.
+    Busy,
+    /// Blocked in reading a pipe.
+    Reading,
+    /// Waiting for time to pass.
+    Napping,
+    Waiting,
+}
+
 /// What a program has used so far.
 #[derive(Clone, Copy, Default)]
 pub struct Sample {
@@ -47,7 +60,7 @@ pub struct Watchdog<'a> {
     /// Absent when it is a pipe.
     pub stdout: Option<File>,
     pub scratch: &'a Path,
-    pub sandboxed: bool,
+    pub seclusion: Seclusion,
 }
 
 impl Watchdog<'_> {
@@ -68,7 +81,7 @@ impl Watchdog<'_> {
             usage,
             stderr: stderr.into_text(),
             left_files,
-            sandboxed: self.sandboxed,
+            seclusion: self.seclusion,
         })
     }
 
@@ -231,7 +244,7 @@ mod tests {
                 limits,
                 stdout: None,
                 scratch: scratch.path(),
-                sandboxed: false,
+                seclusion: Seclusion::None,
             };
             assert_eq!(
                 watchdog

@@ -1,6 +1,7 @@
 //! Says why a program crashed. Standard error shapes the words, never the verdict on a solution.
 
-use crate::process::{Crash, Ending, Limits, Outcome};
+use crate::process::{Crash, Ending, Limits, Outcome, Seclusion};
+use crate::system::HOST;
 use crate::text;
 use crate::units::ByteSize;
 
@@ -90,6 +91,9 @@ pub fn uncaught_exception(outcome: &Outcome) -> bool {
 pub fn explain(outcome: &Outcome) -> Option<String> {
     let mut reason = match &outcome.ending {
         Ending::Exited(0) => return None,
+        Ending::Exited(code) if Some(*code) == HOST.abort_code => {
+            format!("exit code {code}, as from `abort`")
+        }
         Ending::Exited(code) => format!("exit code {code}"),
         Ending::Crashed(_, name) => format!("killed by {name}"),
     };
@@ -106,11 +110,10 @@ pub fn explain(outcome: &Outcome) -> Option<String> {
     if let Some(cause) = cause {
         reason = format!("{reason}: {}", text::shortened(&cause, 200));
     }
-    if outcome.sandboxed && mentions(outcome, DENIED) {
+    if outcome.seclusion == Seclusion::Sandboxed && mentions(outcome, DENIED) {
         reason += " (likely stopped by the sandbox; --no-sandbox lifts it)";
-    } else if outcome.sandboxed && mentions(outcome, MISSING) {
-        reason +=
-            " (the sandbox gives it no files but its own sources and what they import by name)";
+    } else if outcome.seclusion != Seclusion::None && mentions(outcome, MISSING) {
+        reason += " (it is given no files but its own sources and what they import by name)";
     }
     Some(reason)
 }

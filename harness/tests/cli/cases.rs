@@ -61,6 +61,7 @@ fn the_solution_receives_clean_text_however_it_was_saved() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_clean_file_is_not_copied() {
     let folder = Folder::new();
     folder.write("inode.py", "import os; print(os.fstat(0).st_ino)").write("cases/1.in", "1\n");
@@ -124,6 +125,7 @@ fn whatever_looks_like_a_case_is_used_or_named() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_compiled_program_is_no_answer() {
     let folder = Folder::with_sum("references = 'sum.c'");
     folder.write("cases/sum/a.in", "2 2\n").shell("cd cases/sum && gcc ../../sum.c").expect(0, &[]);

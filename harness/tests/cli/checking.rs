@@ -8,6 +8,7 @@ fn jury(body: &str) -> String {
 }
 
 #[test]
+#[cfg(unix)]
 fn each_rule_judges_as_it_says() {
     let folder = Folder::new();
     let pairs = [
@@ -39,6 +40,7 @@ fn each_rule_judges_as_it_says() {
 }
 
 #[test]
+#[cfg(unix)]
 fn one_wrong_line_in_a_million_gets_a_short_report() {
     let folder = Folder::new();
     let lines: String = (1..=1_000_000).map(|number| format!("{number}\n")).collect();
@@ -57,6 +59,7 @@ fn one_wrong_line_in_a_million_gets_a_short_report() {
 }
 
 #[test]
+#[cfg(unix)]
 fn invisible_differences_are_made_visible() {
     let folder = Folder::new();
     folder
@@ -78,7 +81,8 @@ fn a_testlib_checker_is_read_by_its_exit_code() {
     for (number, code) in ["0", "1", "2", "8", "3", "7", "42", "not a number"].iter().enumerate() {
         folder.case(&format!("cases/{number}"), code, "this");
     }
-    let run = "run --cases cases --command 'echo that' --checker check.py";
+    folder.write("a.py", "print('that')");
+    let run = "run --cases cases --solution a.py --checker check.py";
     assert_eq!(folder.verdicts(run), "AC WA WA WA FAIL FAIL FAIL FAIL");
     folder
         .harness(&format!("{run} -v"))
@@ -97,6 +101,7 @@ fn a_kattis_validator_is_read_by_its_exit_code_and_its_note() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_checkers_time_and_troubles_are_not_the_solutions() {
     let folder =
         Folder::with_sum("checker = 'check.py'\ntime-limit = '300ms'\njury-time-limit = '1500ms'");
@@ -166,6 +171,7 @@ fn a_broken_validator_is_not_an_invalid_input() {
 }
 
 #[test]
+#[cfg(unix)]
 fn with_no_answer_a_checker_rejects_only_what_is_wrong_by_itself() {
     let folder = Folder::new();
     folder.write("t/even.in", "2\n").write("t/odd.in", "3\n");

@@ -24,7 +24,7 @@ fn a_signal_ends_everything_and_marks_the_reports_incomplete() {
         .iter()
         .flat_map(|folder| [(folder, Signal::INT), (folder, Signal::TERM)])
     {
-        let mut harness = spinning(folder)
+        let harness = spinning(folder)
             .start(&format!("{SPINNING} --json a.json --junit a.xml --html a.html"));
         folder.wait_for_a_solution_to_run();
         assert_eq!(harness.stop(signal), Some(130));
@@ -44,7 +44,7 @@ fn a_signal_ends_everything_and_marks_the_reports_incomplete() {
 #[test]
 fn no_process_survives_the_killing_of_the_harness() {
     for folder in Folder::for_each_user() {
-        let mut harness = spinning(&folder).start(SPINNING);
+        let harness = spinning(&folder).start(SPINNING);
         folder.wait_for_a_solution_to_run();
         assert_eq!(harness.stop(Signal::KILL), None);
         eventually("every process has gone", || folder.processes().is_empty());

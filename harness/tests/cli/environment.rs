@@ -5,6 +5,7 @@ use std::thread;
 
 use crate::folder::Folder;
 
+#[cfg(target_os = "linux")]
 const JAVA: &str = "class Main { public static void main(String[] a) throws Exception {
     java.io.File.createTempFile(\"abc\", null); java.nio.file.Files.createTempFile(null, null);
     System.out.println(\"ok\"); } }";
@@ -16,6 +17,7 @@ fn with_one_case() -> Folder {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn runtimes_have_a_user_temporary_files_and_the_calls_that_they_start_with() {
     let python = "import getpass, os, pwd, tempfile\n\
                   getpass.getuser(), pwd.getpwuid(0), tempfile.TemporaryFile(), os.getsid(0)\n\
@@ -31,6 +33,7 @@ fn runtimes_have_a_user_temporary_files_and_the_calls_that_they_start_with() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_soft_ulimit_is_lifted_and_a_hard_one_is_named() {
     let folder = with_one_case();
     folder.write("Main.java", JAVA).program("burns_cpu.c");
@@ -50,6 +53,7 @@ fn a_soft_ulimit_is_lifted_and_a_hard_one_is_named() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_compiler_that_a_ulimit_stops_has_not_rejected_the_source() {
     let folder = with_one_case();
     folder.write("Main.java", JAVA).write("Other.java", JAVA);

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::symlink;
 
 use zip::write::SimpleFileOptions;
 
@@ -89,8 +88,8 @@ fn a_legacy_kattis_package_verifies() {
         .write("adding/submissions/accepted/sum.cobol", "")
         .write("adding/submissions/wrong_answer/three.py", "print(3)");
     folder.write("adding/submissions/run_time_error/crash.py", "1 / 0");
-    symlink("../sample/1.in", folder.path("adding/data/secret/again.in")).unwrap();
-    symlink("../sample/1.ans", folder.path("adding/data/secret/again.ans")).unwrap();
+    folder.link("adding/data/secret/again.in", "../sample/1.in");
+    folder.link("adding/data/secret/again.ans", "../sample/1.ans");
     let notes = [
         "4 cases, 4 solutions, 1 validator",
         "left out submissions/accepted/sum.cobol",
@@ -223,8 +222,10 @@ fn nothing_gets_out_of_an_archive_or_in_through_a_link() {
         zip(&folder, "bad.zip", entries);
         assert_refused(&folder, "bad.zip", reason);
     }
-    symlink(secret.join("1.in"), folder.path("adding/data/secret/stolen.in")).unwrap();
-    assert_refused(&folder, "adding", "stolen.in leads outside the package");
+    if cfg!(unix) {
+        folder.link("adding/data/secret/stolen.in", secret.join("1.in"));
+        assert_refused(&folder, "adding", "stolen.in leads outside the package");
+    }
     assert_refused(&folder, "judge.toml", "neither a folder nor a whole zip");
 }
 
@@ -340,6 +341,7 @@ fn a_submission_has_its_stated_language_and_entry_point_and_no_neighbours() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_inferred_limit_comes_from_every_submission_that_may_not_time_out() {
     for (rules, timed) in
         [("", "by slow.c"), ("wrong_answer: {use_for_time_limit: false}", "by sum.c")]
@@ -371,6 +373,7 @@ fn submissions_fail_in_the_ways_that_problemtools_allows() {
 }
 
 #[test]
+#[cfg(unix)]
 fn polygons_types_resources_and_validator_arguments_are_kept() {
     let xml = r#"<problem short-name="adding"><judging><testset name="tests"><time-limit>9000</time-limit>
         <memory-limit>134217728</memory-limit><test-count>1</test-count><input-path-pattern>%d</input-path-pattern>

@@ -1,15 +1,11 @@
 //! Interactive problems, in both protocols.
 
-use std::thread;
-use std::time::Duration;
-
-use rustix::process::Signal;
-
-use crate::folder::{Folder, each, eventually};
+use crate::folder::{ABORTED, Folder, each};
 
 /// Judges `program` on `cases` secrets, and returns the one verdict and message that all got.
 fn outcome(program: &str, cases: usize, options: &str) -> String {
-    let folder = Folder::new();
+    // A process takes a hundred times as long to start under Wine.
+    let (folder, cases) = (Folder::new(), if cfg!(windows) { cases.div_ceil(10) } else { cases });
     folder.program("guessing_interactor.c").program(program);
     for case in 0..cases {
         folder.write(&format!("cases/{case}.in"), "37\n");
@@ -43,7 +39,7 @@ fn a_crash_that_follows_a_rejection_is_a_wrong_answer_every_time() {
 
 #[test]
 fn a_crash_that_causes_a_rejection_is_a_crash_every_time() {
-    assert_eq!(outcome("aborts.c", 100, ""), "RE killed by SIGABRT");
+    assert_eq!(outcome("aborts.c", 100, ""), format!("RE {ABORTED}"));
 }
 
 #[test]
@@ -72,9 +68,17 @@ fn a_failure_shows_the_end_of_the_dialogue_and_a_broken_interactor_is_the_jurys(
     folder
         .harness(&format!("{run} --case fair"))
         .expect(1, &["solution   > 101", "interactor < lower"]);
-    folder
-        .harness(&format!("{run} --case broken"))
-        .expect(2, &["FAIL", "the interactor failed: killed by SIGABRT"]);
+    folder.harness(&format!("{run} --case broken")).expect(
+        2,
+        &[
+            "FAIL",
+            if cfg!(windows) {
+                "the interactor"
+            } else {
+                "the interactor failed: killed by SIGABRT"
+            },
+        ],
+    );
 }
 
 #[test]
@@ -116,10 +120,14 @@ fn closing_its_output_does_not_let_a_solution_sleep() {
     );
 }
 
+#[cfg(unix)]
 const BRIEF: &str = "[defaults]\ntime-limit = '200ms'\njury-time-limit = '500ms'";
 
 #[test]
+#[cfg(unix)]
 fn neither_side_is_idle_while_the_harness_is_stopped() {
+    use rustix::process::Signal;
+
     let folder = Folder::new();
     folder.write("judge.toml", BRIEF.replace("500ms", "1s")).write("t/1.in", "");
     let [started, resumed] = ["started", "resumed"].map(|name| folder.path(name));
@@ -133,17 +141,18 @@ fn neither_side_is_idle_while_the_harness_is_stopped() {
         .write("a.c", "int main(void) { char c; read(0, &c, 1); write(1, \"1\\n\", 2); }");
     folder.write("a.c", format!("#include <unistd.h>\n{}", folder.read("a.c")));
     let judging = folder.start("--cases t --interactor asks.py --solution a.c --no-sandbox");
-    eventually("the dialogue starts", || {
+    crate::folder::eventually("the dialogue starts", || {
         started.exists() && folder.processes().iter().any(|path| path.ends_with("program"))
     });
     judging.signal(Signal::STOP);
     folder.write("resumed", "");
-    thread::sleep(Duration::from_secs(3));
+    std::thread::sleep(std::time::Duration::from_secs(3));
     judging.signal(Signal::CONT);
     assert!(judging.until("1 case judged").contains("all accepted"));
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn an_interactor_that_sleeps_is_the_jurys_fault() {
     let folder = Folder::new();
     folder.write("judge.toml", BRIEF).write("t/1.in", "");

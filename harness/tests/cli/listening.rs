@@ -3,7 +3,6 @@
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::folder::{Background, Folder};
@@ -58,7 +57,7 @@ fn problem(name: &str, page: &str) -> Value {
 
 #[test]
 fn a_problem_arrives_ready_to_run_and_arriving_again_keeps_the_users_work() {
-    let mut server = listening();
+    let server = listening();
     let mut payload = problem("A. First Word", "a");
     assert_eq!(server.post("127.0.0.1", USUAL, &payload), "200");
     server
@@ -76,7 +75,8 @@ fn a_problem_arrives_ready_to_run_and_arriving_again_keeps_the_users_work() {
     assert_eq!(server.post(if has_ipv6 { "::1" } else { "127.0.0.1" }, USUAL, &payload), "200");
     server.harness.until("again: 1 new sample");
     assert_eq!(server.folder.verdicts(""), "AC AC WA");
-    assert_eq!(server.harness.stop(Signal::INT), Some(130));
+    #[cfg(unix)]
+    assert_eq!(server.harness.stop(rustix::process::Signal::INT), Some(130));
 }
 
 #[test]

@@ -1,22 +1,32 @@
 //! Tests through the real binary, with real programs.
 
+#[cfg(unix)]
 mod building;
 mod cases;
 mod checking;
+#[cfg(unix)]
 mod cleanup;
 mod configuration;
+#[cfg(unix)]
 mod environment;
+mod everywhere;
 mod folder;
 mod importing;
 mod interaction;
 mod listening;
+#[cfg(unix)]
 mod practice;
 mod released;
 mod reports;
+#[cfg(unix)]
 mod repository;
+#[cfg(unix)]
 mod running;
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
 mod sandbox;
+#[cfg(unix)]
 mod sources;
+#[cfg(unix)]
 mod staleness;
 mod stress;
 mod watching;

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::folder::{Folder, each, verdicts_in};
+use crate::folder::{Folder, verdicts_in};
 
 fn version_1() -> Folder {
     let (folder, saved) =
@@ -25,6 +25,7 @@ fn saved(folder: &Folder, name: &str) -> Value {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_workspace_gets_the_verdicts_that_it_got() {
     let folder = version_1();
     let (then, now) = (saved(&folder, "results/verify.json"), folder.result("verify"));
@@ -45,7 +46,7 @@ fn a_workspace_gets_the_verdicts_that_it_got() {
         };
         assert_eq!(values(&now), values(&then));
     }
-    assert_eq!(each(&now["runs"][0]["cases"], "name"), ["secret/10", "secret/9"]);
+    assert_eq!(crate::folder::each(&now["runs"][0]["cases"], "name"), ["secret/10", "secret/9"]);
 
     let before = folder.read("judge.toml");
     folder.harness("add thirds --seed 1 --size 5").expect(0, &["the references agree on"]);

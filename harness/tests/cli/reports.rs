@@ -1,6 +1,6 @@
 //! The terminal, JSON, JUnit and HTML reports, shards and `bench`.
 
-use crate::folder::{Folder, Output, each, source_of, verdicts_in};
+use crate::folder::{Folder, each, source_of, verdicts_in};
 
 #[test]
 fn a_failure_ends_with_the_command_that_reruns_it() {
@@ -31,12 +31,13 @@ fn many_cases_are_summed_up() {
 }
 
 #[test]
+#[cfg(unix)]
 fn hostile_text_stays_text_in_every_format() {
     let folder = Folder::with_sum("title = \"<b>\\u001b[1m]]>\"");
     folder.program("prints_hostile_text.c").case("cases/sum/<i>\x1b&\"", b"\xff\n", b"\xfe\n");
     let run = "--solution prints_hostile_text.c --json a.json --junit a.xml --html a.html";
     // In colour, because plain output has every escape stripped anyway.
-    let output = Output::of(folder.command(run).env("CLICOLOR_FORCE", "1"), "");
+    let output = crate::folder::Output::of(folder.command(run).env("CLICOLOR_FORCE", "1"), "");
     output.expect(1, &["␀␛[2J\\xFF"]);
     assert!(!output.stdout.contains("\x1b[2J") && !output.stdout.contains('\0'));
 
@@ -221,8 +222,11 @@ fn a_report_replaces_only_an_empty_file_or_an_earlier_one_in_its_format() {
         folder.harness(&format!("{option} {name}")).expect(2, &[name, "so it is kept"]);
         assert_eq!(folder.read(name), before);
     }
+    #[cfg(target_os = "linux")]
     folder.harness("--json /proc/self/cwd/other.py").expect(2, &["so it is kept"]);
-    folder.set_mode("a.json", 0o444);
+    let mut permissions = folder.path("a.json").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.path("a.json"), permissions).unwrap();
     folder.harness("--json a.json").expect(2, &["read-only"]);
 }
 

@@ -27,8 +27,8 @@ fn first_case(result: &Value) -> &Value {
 }
 
 macro_rules! misbehaviours {
-    ($($program:ident, $options:expr => $verdict:literal $phrase:literal;)*) => {
-        $(#[test]
+    ($($(#[$only:meta])* $program:ident, $options:expr => $verdict:literal $phrase:literal;)*) => {
+        $(#[test] $(#[$only])*
         fn $program() {
             gets(stringify!($program), $options, $verdict, $phrase);
         })*
@@ -40,12 +40,14 @@ misbehaviours! {
     sleeps_for_ever, BRIEF => "TLE" "idle";
     prints_a_wrong_answer_then_spins, BRIEF => "TLE" "CPU time";
     spreads_work_over_threads, "--time-limit 600ms" => "TLE" "CPU time";
+    #[cfg(target_os = "linux")]
     hides_work_in_disowned_children, BRIEF => "TLE" "CPU time";
     hides_work_in_orphans, "--time-limit 600ms" => "TLE" "CPU time";
     recurses_200_mb_deep, "--time-limit 20s" => "AC" "";
     recurses_for_ever, SMALL => "MLE" "stack overflow";
     touches_memory, SMALL => "MLE" "more than 64 MiB";
     splits_memory_among_children, SMALL => "MLE" "more than 64 MiB";
+    #[cfg(target_os = "linux")]
     shares_memory_with_children, SMALL => "AC" "";
     reserves_a_gibibyte, SMALL => "AC" "";
     prints_without_end, SMALL => "OLE" "printed more than 8 MiB";
@@ -170,6 +172,7 @@ fn fail_fast_stops_at_the_same_case_every_time() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_stack_that_the_shell_has_capped_is_not_the_solutions_fault() {
     let folder = Folder::new();
     folder.program("recurses_200_mb_deep.c").case("cases/1", "", "ok\n");

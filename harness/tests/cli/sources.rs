@@ -1,6 +1,6 @@
 //! A program has the files that it really uses, and no others.
 
-use crate::folder::{Folder, PACKAGE};
+use crate::folder::{Folder, HAS_SANDBOX, PACKAGE};
 
 /// A folder whose one case has the answer 3.
 fn with_files(files: &[(&str, &str)]) -> Folder {
@@ -38,7 +38,7 @@ fn a_script_sees_its_modules_and_nothing_else_of_the_users() {
         folder.write(name, "");
     }
     assert_eq!(judge(&folder, "a.py a.js"), "AC; AC");
-    for action in ["open(ROOT + 'secret.py')", "os.listdir(ROOT)"] {
+    for action in ["open(ROOT + 'secret.py')", "os.listdir(ROOT)"].iter().filter(|_| HAS_SANDBOX) {
         folder.write("b.py", format!("import os; ROOT = {:?}; {action}", folder.path("")));
         folder.harness("--cases t --solution b.py").expect(1, &["RE", "stopped by the sandbox"]);
     }
@@ -86,7 +86,7 @@ fn python_finds_the_modules_that_it_would_by_hand() {
 fn following_imports_runs_none_of_the_program() {
     let folder = with_files(&[("ast.py", "open('ran', 'w')")]);
     let marker = folder.path("ran");
-    folder.write("a.py", format!("import os, sys\nsys.path.append(os.mkdir({marker:?}))\nsys.path.append(open({marker:?}, 'w'))"));
+    folder.write("a.py", format!("1 / 0\nimport os, sys\nsys.path.append(os.mkdir({marker:?}))\nsys.path.append(open({marker:?}, 'w'))"));
     assert_eq!(judge(&folder, "a.py"), "RE");
     assert!(!marker.exists());
 }

@@ -1,6 +1,6 @@
 //! `stress`, on planted bugs whose smallest failing inputs are known.
 
-use crate::folder::{Folder, source_of};
+use crate::folder::{ABORTED, Folder, source_of};
 
 const STRESS: &str =
     "stress --generator generator.c --reference reference.c --solution attempt.c --seed 1";
@@ -91,7 +91,7 @@ fn a_fault_of_the_generator_or_the_reference_is_reported_as_theirs() {
             "never_reads_its_input.c",
             "the generator generator.c made an invalid input",
         ),
-        ("reference.c", "aborts.c", "the reference reference.c failed: killed by SIGABRT"),
+        ("reference.c", "aborts.c", &format!("the reference reference.c failed: {ABORTED}")),
     ] {
         let folder = planted("array", "OVERFLOW");
         folder

@@ -2,22 +2,22 @@
 
 use std::fs;
 
-use rustix::process::Signal;
-
-use crate::folder::{Folder, PACKAGE, source_of};
+use crate::folder::{Folder, eventually, source_of};
 
 const IDLE: &str = "watching for changes";
 
 /// As editors do: write another file, and rename it over the old one.
 fn save(folder: &Folder, name: &str, text: &str) {
-    fs::rename(folder.write(".draft", text).path(".draft"), folder.path(name)).unwrap();
+    let draft = folder.write(".draft", text).path(".draft");
+    // Windows may refuse while the file is being looked at.
+    eventually("it is saved", || fs::rename(&draft, folder.path(name)).is_ok());
 }
 
 #[test]
 fn each_save_judges_the_problem_that_it_affects_and_no_other() {
     let folder = Folder::with_sum("[problems.other]\nsolution = 'other.c'");
     folder.write("other.c", source_of("sum.c")).case("cases/other/1", "1\n", "1\n");
-    let mut watch = folder.start("watch");
+    let watch = folder.start("watch");
     assert!(watch.until(IDLE).contains("2 problems, 3 cases judged: all accepted"));
     // Had a round set off another, that would be the next one read here.
     let after = |name: &str, text: &str, phrases: &[&str]| {
@@ -45,7 +45,8 @@ fn each_save_judges_the_problem_that_it_affects_and_no_other() {
     save(&folder, "judge.toml", &format!("{settings}time-limt = '7s'"));
     watch.until("did you mean `time-limit`?");
     after("judge.toml", &format!("{settings}time-limit = '7s'"), &["other.c", "of 7 s"]);
-    assert_eq!(watch.stop(Signal::INT), Some(130));
+    #[cfg(unix)]
+    assert_eq!(watch.stop(rustix::process::Signal::INT), Some(130));
 }
 
 #[test]
@@ -74,6 +75,7 @@ fn what_was_missing_or_left_over_is_judged_when_it_can_be() {
 }
 
 #[test]
+#[cfg(unix)]
 fn saves_are_seen_through_links_and_after_a_folder_is_replaced() {
     let folder = Folder::new();
     folder.write("judge.toml", "problems.a.solution = 'solutions/a.py'").case(
@@ -120,6 +122,7 @@ fn a_save_goes_ahead_of_the_problems_that_are_waiting() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_module_of_a_build_that_failed_is_followed() {
     let folder = Folder::with_sum("");
     folder
@@ -133,9 +136,13 @@ fn a_module_of_a_build_that_failed_is_followed() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_new_module_of_another_crate_is_seen_and_so_is_a_file_that_a_language_reads() {
     let folder = Folder::with_sum("[languages.python]\nreads = ['data']");
-    folder.write("p/Cargo.toml", format!("{PACKAGE}[dependencies]\nl.path = '../l'"));
+    folder.write(
+        "p/Cargo.toml",
+        format!("{}[dependencies]\nl.path = '../l'", crate::folder::PACKAGE),
+    );
     folder
         .write("l/Cargo.toml", "package.name = 'l'")
         .write("l/src/lib.rs", "pub const V: u8 = 3;");

@@ -4,9 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#include <pthread.h>
+#else
+#include <sys/mman.h>
+#endif
 
 enum { LONGEST_SECONDS = 30, MIB = 1 << 20 };
 
@@ -22,7 +27,11 @@ static void burn(long milliseconds) {
 static void spin(void) { burn(LONGEST_SECONDS * 1000); }
 
 static void touch(long reserved, long touched) {
+#ifdef __linux__
     volatile char *memory = mmap(0, reserved, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise((void *)memory, reserved, MADV_NOHUGEPAGE);
+#else
+    volatile char *memory = malloc(reserved);
+#endif
     for (long at = 0; at < touched; at += 4096) memory[at] = 1;
 }

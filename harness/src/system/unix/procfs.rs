@@ -1,4 +1,4 @@
-//! What /proc says about the processes below a supervisor. Field numbers follow proc(5).
+//! What Linux's /proc says about processes. Field numbers follow proc(5).
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -8,20 +8,12 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
+use super::tree::Process;
+use crate::system::Activity;
 use crate::units::ByteSize;
 
-pub struct Process {
-    pub pid: Pid,
-    pub parent: Pid,
-    pub threads: usize,
-    /// Whether any thread is running or waiting for a core.
-    pub runnable: bool,
-    /// Whether it ignores SIGCHLD, so that its children and their times vanish as they end.
-    pub disowns_children: bool,
-    pub own_cpu: Duration,
-    pub reaped_children_cpu: Duration,
-    pub resident: ByteSize,
-}
+/// The unit of `ru_maxrss`.
+pub const PEAK_UNIT: ByteSize = ByteSize::kib(1);
 
 impl Process {
     /// Reads the `stat` file of a process, or of one of its threads.
@@ -75,49 +67,8 @@ fn size_field(path: &str, name: &str) -> Option<ByteSize> {
     value.split_whitespace().next()?.parse().ok().map(ByteSize::kib)
 }
 
-/// The descendants of the single-threaded `root`. Stops looking after `most` of them.
-pub fn descendants(root: Pid, most: usize) -> Vec<Process> {
-    let family = Parentage::of_this_kernel();
-    let mut waiting = family.children(root, root);
-    let mut found = Vec::new();
-    while let Some(pid) = waiting.pop().filter(|_| found.len() <= most) {
-        let folder = format!("/proc/{pid}");
-        let Some(mut process) = Process::read(pid, &folder) else { continue };
-        waiting.extend(family.children(pid, pid));
-        let others = if process.threads > 1 { ids_in(&format!("{folder}/task")) } else { vec![] };
-        for thread in others.into_iter().filter(|&thread| thread != pid).take(most) {
-            waiting.extend(family.children(pid, thread));
-            // Once the first thread has ended, only the others can tell the size.
-            if (!process.runnable || process.resident.0 == 0)
-                && let Some(other) = Process::read(pid, &format!("{folder}/task/{thread}"))
-            {
-                process.runnable |= other.runnable;
-                process.resident = process.resident.max(other.resident);
-            }
-        }
-        found.push(process);
-    }
-    found
-}
-
-/// What a program is doing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Activity {
-    /// Running, waiting for a core, or just starting or ending.
-    Busy,
-    /// Blocked in reading a pipe.
-    Reading,
-    /// Waiting for time to pass.
-    Napping,
-    Waiting,
-}
-
-/// Goes by the name of the kernel function that each thread below `root` sleeps in.
-pub fn activity(root: Pid) -> Activity {
-    let alive = descendants(root, usize::MAX);
-    if alive.is_empty() || alive.iter().any(|process| process.runnable) {
-        return Activity::Busy;
-    }
+/// Goes by the name of the kernel function that each thread sleeps in.
+pub fn reason_for_sleep(alive: &[Process]) -> Activity {
     let places = alive.iter().flat_map(|Process { pid, .. }| {
         let threads = ids_in(&format!("/proc/{pid}/task")).into_iter();
         threads
@@ -139,19 +90,35 @@ pub fn memory_available() -> Option<ByteSize> {
         .min()
 }
 
-pub fn children(parent: Pid) -> Vec<Pid> {
-    Parentage::of_this_kernel().children(parent, parent)
+/// Processes and threads, on the whole machine.
+pub fn task_count() -> u64 {
+    rustix::system::sysinfo().procs.into()
+}
+
+/// Each new thread reserves as much too, and the kernel refuses more than the machine has.
+pub fn largest_stack() -> ByteSize {
+    let system = rustix::system::sysinfo();
+    ByteSize(system.totalram * u64::from(system.mem_unit) / 2)
+}
+
+pub fn all_processes() -> Vec<Pid> {
+    ids_in("/proc")
+}
+
+#[cfg(feature = "portable")]
+pub fn current_folder(pid: Pid) -> Option<std::path::PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 
 /// A way to find who started whom.
-enum Parentage {
+pub enum Parentage {
     ChildrenFiles,
     /// Every process on the machine, for kernels built without those files.
     Census(Vec<Process>),
 }
 
 impl Parentage {
-    fn of_this_kernel() -> Parentage {
+    pub fn now() -> Parentage {
         if Path::new("/proc/thread-self/children").exists() {
             Parentage::ChildrenFiles
         } else {
@@ -161,10 +128,33 @@ impl Parentage {
 
     fn census() -> Parentage {
         let read = |pid| Process::read(pid, &format!("/proc/{pid}"));
-        Parentage::Census(ids_in("/proc").into_iter().filter_map(read).collect())
+        Parentage::Census(all_processes().into_iter().filter_map(read).collect())
     }
 
-    fn children(&self, process: Pid, thread: Pid) -> Vec<Pid> {
+    /// Those that its first thread started.
+    pub fn children(&self, pid: Pid) -> Vec<Pid> {
+        self.children_of_thread(pid, pid)
+    }
+
+    /// A process and its children. Looks at no more than `most` of its threads.
+    pub fn examine(&self, pid: Pid, most: usize) -> Option<(Process, Vec<Pid>)> {
+        let folder = format!("/proc/{pid}");
+        let (mut process, mut children) = (Process::read(pid, &folder)?, self.children(pid));
+        let others = if process.threads > 1 { ids_in(&format!("{folder}/task")) } else { vec![] };
+        for thread in others.into_iter().filter(|&thread| thread != pid).take(most) {
+            children.extend(self.children_of_thread(pid, thread));
+            // Once the first thread has ended, only the others can tell the size.
+            if (!process.runnable || process.resident.0 == 0)
+                && let Some(other) = Process::read(pid, &format!("{folder}/task/{thread}"))
+            {
+                process.runnable |= other.runnable;
+                process.resident = process.resident.max(other.resident);
+            }
+        }
+        Some((process, children))
+    }
+
+    fn children_of_thread(&self, process: Pid, thread: Pid) -> Vec<Pid> {
         match self {
             Parentage::ChildrenFiles => {
                 let list = fs::read_to_string(format!("/proc/{process}/task/{thread}/children"));
@@ -194,7 +184,7 @@ mod tests {
     fn a_census_finds_children_without_the_kernel_listing_them() {
         let mut child = std::process::Command::new("sleep").arg("30").spawn().unwrap();
         let us = rustix::process::getpid();
-        let found = Parentage::census().children(us, us);
+        let found = Parentage::census().children_of_thread(us, us);
         child.kill().unwrap();
         child.wait().unwrap();
         assert!(found.contains(&Pid::from_child(&child)), "{found:?}");

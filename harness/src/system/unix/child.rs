@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 
+use super::kernel::Parentage;
+use super::launcher;
 use super::pipes::{poll_for, readable};
 use super::sys::{self, Child, Reaped, Wait};
 use super::tree::{self, Process};
@@ -21,6 +23,8 @@ pub struct Tree<'a> {
     pub child: Child,
     /// The read end of a pipe, which does not block.
     pub stderr: File,
+    /// Held until the end, or the read end would always be ready once the program closed it.
+    pub stderr_end: io::PipeWriter,
     pub scratch: &'a Path,
     /// When either is readable, the result is no longer wanted.
     pub alarms: [BorrowedFd<'a>; 2],
@@ -82,7 +86,7 @@ impl Tally {
 impl Running for Tree<'_> {
     fn wait(&mut self, timeout: Duration) -> io::Result<Wake> {
         let mut requests =
-            [self.child.pidfd.as_fd(), self.stderr.as_fd(), self.alarms[0], self.alarms[1]]
+            [self.child.ended.as_fd(), self.stderr.as_fd(), self.alarms[0], self.alarms[1]]
                 .map(readable);
         poll_for(&mut requests, timeout)?;
         Ok(match requests.map(|request| !request.revents().is_empty()) {
@@ -97,7 +101,8 @@ impl Running for Tree<'_> {
     }
 
     fn sample(&mut self, most_tasks: usize) -> Sample {
-        let mut alive = tree::descendants(getpid(), most_tasks);
+        let elsewhere = launcher::orphans_elsewhere(self.child.pid, &self.tally.alive);
+        let mut alive = tree::descendants(getpid(), elsewhere, most_tasks);
         alive.retain(|process| {
             let is_orphan = process.parent == getpid() && process.pid != self.child.pid;
             if is_orphan && let Ok(Some(reaped)) = sys::reap(Some(process.pid), Wait::No) {
@@ -115,9 +120,10 @@ impl Running for Tree<'_> {
         self.tally.alive.iter().filter_map(Process::stack_size).max().unwrap_or_default()
     }
 
-    /// Signals go only to our own children, before they are reaped, so no id can have been reused.
+    /// Our own children get signals only before they are reaped, so no id can have been reused.
     fn end(self) -> io::Result<(Ending, Sample, Excerpt)> {
-        let Tree { child, stderr, mut tally, .. } = self;
+        let Tree { child, stderr, stderr_end, scratch, mut tally, .. } = self;
+        drop(stderr_end);
         // In the sandbox no process can leave the group, and this one call ends them all.
         _ = kill_process_group(child.pid, Signal::KILL);
         _ = kill_process(child.pid, Signal::KILL);
@@ -129,12 +135,14 @@ impl Running for Tree<'_> {
                 tally.add(&reaped);
                 continue;
             }
-            let orphans = tree::children(getpid());
+            let orphans = Parentage::now().children(getpid());
             orphans.iter().for_each(|&orphan| _ = kill_process(orphan, Signal::KILL));
             for orphan in orphans {
                 sys::reap(Some(orphan), Wait::UntilItEnds)?.inspect(|reaped| tally.add(reaped));
             }
         }
+        tally.alive.retain(|process| process.pid != child.pid);
+        launcher::end_orphans_elsewhere(&tally.alive, &stderr, scratch);
         while tally.stderr.read_from(&stderr) {}
         Ok((main.ending, tally.look_at(Vec::new()), tally.stderr))
     }

@@ -14,7 +14,7 @@ use self::files::FileRules;
 use crate::process::Sandbox;
 
 /// A supervisor's means of confining the programs that it starts.
-pub(super) struct Confinement {
+pub struct Confinement {
     pub files: FileRules,
     pub group_key: u64,
 }

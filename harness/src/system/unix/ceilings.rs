@@ -7,7 +7,9 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::kernel;
 use crate::process::{Crash, Limits, Outcome, Stop};
+use crate::system::{HOST, Stack};
 use crate::units::{ByteSize, Time};
 
 /// How runtimes say that they were refused address space.
@@ -27,7 +29,8 @@ const NO_TASKS: &str = "Resource temporarily unavailable";
 fn lift(resource: Resource, wanted: u64) {
     let Rlimit { current, maximum } = getrlimit(resource);
     if current.is_some_and(|current| current < wanted) {
-        let current = Some(wanted.min(maximum.unwrap_or(u64::MAX)));
+        let current =
+            if wanted == u64::MAX { maximum } else { Some(wanted.min(maximum.unwrap_or(wanted))) };
         _ = setrlimit(resource, Rlimit { current, maximum });
     }
 }
@@ -44,6 +47,8 @@ pub(super) fn lift_soft_limits() {
 
 /// Each built program holds a lock, and a workspace may have more than the usual 1,024.
 pub(super) fn allow_many_open_files() {
+    // macOS may refuse more than the first.
+    lift(Resource::Nofile, 10_240);
     lift(Resource::Nofile, u64::MAX);
 }
 
@@ -76,7 +81,8 @@ pub fn check(outcome: &Outcome, limits: &Limits, said: &str) -> Result<()> {
     };
     let size = |resource| ceiling(resource).map(ByteSize);
 
-    if let Some(stack) = size(Resource::Stack).filter(|&stack| stack < limits.stack)
+    if HOST.stack == Stack::Inherited
+        && let Some(stack) = size(Resource::Stack).filter(|&stack| stack < limits.stack)
         && (((died_of(Crash::BadAccess) || died_of(Crash::Abort))
             && stack.0 * 9 / 10 <= outcome.usage.memory.0)
             || says(&["not allowed to raise maximum limit"]))
@@ -100,7 +106,7 @@ pub fn check(outcome: &Outcome, limits: &Limits, said: &str) -> Result<()> {
     {
         return blame("the size of a file", &file, 'f');
     }
-    let system_tasks = u64::from(rustix::system::sysinfo().procs);
+    let system_tasks = kernel::task_count();
     if let Some(tasks) =
         ceiling(Resource::Nproc).filter(|&tasks| tasks < system_tasks + limits.tasks as u64)
         && says(&[NO_TASKS, "can't start new thread", "unable to create native thread", "EAGAIN"])

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
-use rustix::io::retry_on_intr;
+use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags,
@@ -34,7 +34,7 @@ impl Channel {
         let mut rest = &frame[..];
         while !rest.is_empty() {
             let data = [IoSlice::new(rest)];
-            let send = || rustix::net::sendmsg(&self.0, &data, &mut control, SendFlags::NOSIGNAL);
+            let send = || rustix::net::sendmsg(&self.0, &data, &mut control, SendFlags::empty());
             rest = &rest[retry_on_intr(send)?..];
             control.clear();
         }
@@ -47,7 +47,7 @@ impl Channel {
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let received = retry_on_intr(|| {
             let data = &mut [IoSliceMut::new(&mut length)];
-            rustix::net::recvmsg(&self.0, data, &mut control, RecvFlags::CMSG_CLOEXEC)
+            rustix::net::recvmsg(&self.0, data, &mut control, RecvFlags::empty())
         })?;
         let mut files = Vec::new();
         for message in control.drain() {
@@ -55,6 +55,8 @@ impl Channel {
                 files.extend(rights);
             }
         }
+        // Those who receive files start no program meanwhile.
+        files.iter().try_for_each(|file| fcntl_setfd(file, FdFlags::CLOEXEC))?;
         (&self.0).read_exact(&mut length[received.bytes..])?;
         let mut body = vec![0; u32::from_ne_bytes(length) as usize];
         (&self.0).read_exact(&mut body)?;

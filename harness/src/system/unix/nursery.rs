@@ -2,14 +2,18 @@
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use rustix::process::Pid;
 
 use super::channel::Channel;
 use super::sys::{self, Wait};
-use super::{ceilings, footprint, serve};
+use super::{ceilings, launcher, serve};
 
+/// macOS may shut a socket that is closed while it is on its way to another process.
+const AWAITS_RECEIPT: bool = cfg!(any(target_os = "macos", feature = "portable"));
+
+static TURN: Mutex<()> = Mutex::new(());
 static ORDERS: OnceLock<Channel> = OnceLock::new();
 
 /// Must be started before anything is run. Dropping it waits until its last process has gone.
@@ -39,20 +43,25 @@ impl Drop for Runtime {
 pub fn order_supervisor() -> io::Result<Channel> {
     let orders = ORDERS.get().ok_or_else(|| io::Error::other("the nursery was not started"))?;
     let (channel, socket) = Channel::pair()?;
+    let _one_at_a_time = TURN.lock().unwrap();
     orders.send(&(), &[socket.as_fd()])?;
+    if AWAITS_RECEIPT {
+        orders.receive::<()>()?;
+    }
     Ok(channel)
 }
 
 fn serve(socket: OwnedFd) {
-    // A session and a name of its own: Ctrl-C or `killall` must reach only the harness, so that
-    // the supervisors live to clean up after it.
+    // Ctrl-C must reach only the harness, so that the supervisors live to clean up after it.
     _ = rustix::process::setsid();
-    _ = rustix::thread::set_name(c"supervisor");
     sys::reset_signals();
-    footprint::map_code_sparingly();
+    launcher::prepare_nursery();
 
     let orders = Channel::from(socket);
     while let Ok(((), sockets)) = orders.receive() {
+        if AWAITS_RECEIPT {
+            _ = orders.send(&(), &[]);
+        }
         for socket in sockets {
             // On failure the socket closes, which the harness reports.
             _ = sys::fork(socket, serve::serve);

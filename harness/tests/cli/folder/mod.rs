@@ -1,22 +1,28 @@
 //! A user's folder, with its own temporary files and build cache, and the harness run in it.
 
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf, absolute};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_harness");
+pub const HAS_SANDBOX: bool = cfg!(all(target_os = "linux", not(feature = "portable")));
+/// How an aborted program is said to have ended.
+pub const ABORTED: &str =
+    if cfg!(windows) { "exit code 3, as from `abort`" } else { "killed by SIGABRT" };
+#[cfg(unix)]
 pub const PACKAGE: &str = "[package]\nname = 'p'\nedition = '2021'\n[workspace]\n";
-const NOBODY: u32 = 65534;
 /// Only a test that is failing waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -34,30 +40,13 @@ pub struct Output {
 
 impl Folder {
     pub fn new() -> Folder {
-        let folder = Folder { outer: TempDir::new().unwrap(), user: None };
+        // By its real path, which on macOS is another.
+        let outer = TempDir::new_in(dunce::canonicalize(std::env::temp_dir()).unwrap()).unwrap();
+        let folder = Folder { outer, user: None };
         for part in ["work", "tmp"] {
             fs::create_dir(folder.outer.path().join(part)).unwrap();
         }
         folder
-    }
-
-    /// One in which the harness is never root, even if the tests are.
-    pub fn of_ordinary_user() -> Folder {
-        let mut folder = Folder::new();
-        if rustix::process::geteuid().is_root() {
-            folder.user = Some(NOBODY);
-            // Copied by another process: a file that a thread of ours is writing cannot be run.
-            assert!(
-                Command::new("cp").arg(BINARY).arg(folder.outer.path()).status().unwrap().success()
-            );
-        }
-        folder
-    }
-
-    /// One for the user of the tests and, if that is root, one for an ordinary user.
-    pub fn for_each_user() -> Vec<Folder> {
-        let other = Some(Folder::of_ordinary_user()).filter(|folder| folder.user.is_some());
-        [Folder::new()].into_iter().chain(other).collect()
     }
 
     /// One with a problem `sum`, which has two cases, a solution and whatever `settings` add.
@@ -83,34 +72,8 @@ impl Folder {
         self
     }
 
-    /// Written by another process: a file that a thread of ours is writing cannot be run.
-    pub fn script(&self, name: &str, text: &str) -> &Folder {
-        self.write(name, "");
-        let mut writer = self.tool("sh");
-        writer.args(["-c", "rm \"$0\" && cat > \"$0\" && chmod +x \"$0\"", name]);
-        Output::of(&mut writer, text).expect(0, &[]);
-        self
-    }
-
-    pub fn link(&self, name: &str, target: impl AsRef<Path>) -> &Folder {
-        _ = fs::remove_file(self.path(name));
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
-        self
-    }
-
-    /// Runs a shell's command line, in which `harness` is the binary.
-    pub fn shell(&self, line: &str) -> Output {
-        let line = format!("harness() {{ \"$0\" \"$@\"; }}; {line}");
-        Output::of(self.tool("sh").args(["-c", &line, BINARY]), "")
-    }
-
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
-    }
-
-    pub fn set_mode(&self, name: &str, mode: u32) {
-        fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
     }
 
     pub fn case(&self, name: &str, input: impl AsRef<[u8]>, answer: impl AsRef<[u8]>) -> &Folder {
@@ -129,8 +92,16 @@ impl Folder {
             .sort_by_file_name()
             .into_iter()
             .flatten();
-        walk.map(|entry| entry.path().strip_prefix(self.path("")).unwrap().display().to_string())
-            .collect()
+        walk.map(|entry| {
+            entry
+                .path()
+                .strip_prefix(self.path(""))
+                .unwrap()
+                .display()
+                .to_string()
+                .replace('\\', "/")
+        })
+        .collect()
     }
 
     /// Any program, as this folder's user.
@@ -142,18 +113,16 @@ impl Folder {
             .env("TMPDIR", outer.join("tmp"))
             .env("XDG_CACHE_HOME", outer.join("cache"));
         command.env_remove("CARGO_PKG_NAME").env_remove("CLICOLOR_FORCE").stdin(Stdio::null());
-        if let Some(user) = self.user {
-            for entry in walkdir::WalkDir::new(outer).into_iter().flatten() {
-                _ = std::os::unix::fs::lchown(entry.path(), Some(user), Some(user));
-            }
-            command.uid(user).gid(user).env("HOME", outer).env("PATH", "/usr/bin:/bin");
-        }
+        self.prepare(&mut command);
         command
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let binary =
-            if self.user.is_some() { self.outer.path().join("harness") } else { BINARY.into() };
+        let binary = if self.user.is_some() {
+            self.outer.path().join("harness")
+        } else {
+            absolute(BINARY).unwrap()
+        };
         let mut command = self.tool(binary);
         command.args(shlex::split(arguments).unwrap());
         command
@@ -191,21 +160,9 @@ impl Folder {
         Background { child, lines }
     }
 
-    /// The executables of the live processes whose current folder is in this one.
-    pub fn processes(&self) -> Vec<PathBuf> {
-        let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        let is_here = |process: &PathBuf| {
-            process
-                .join("cwd")
-                .read_link()
-                .is_ok_and(|folder| folder.starts_with(self.outer.path()))
-        };
-        all.filter(is_here).flat_map(|process| process.join("exe").read_link()).collect()
-    }
-
     pub fn wait_for_a_solution_to_run(&self) {
         eventually("a solution runs", || {
-            self.processes().iter().any(|binary| binary.ends_with("program"))
+            self.processes().iter().any(|binary| binary.file_stem() == Some("program".as_ref()))
         });
     }
 
@@ -217,10 +174,6 @@ impl Folder {
     pub fn assert_nothing_is_left(&self) {
         assert_eq!(self.processes(), [] as [PathBuf; 0]);
         assert_eq!(self.temporary_folder().read_dir().unwrap().count(), 0);
-    }
-
-    pub fn inode(&self, name: &str) -> u64 {
-        self.path(name).metadata().unwrap().ino()
     }
 }
 
@@ -272,7 +225,9 @@ impl Output {
         let printed = format!("{}{}", self.stdout, self.stderr);
         assert_eq!(self.code, code, "{printed}");
         for phrase in phrases {
-            assert!(printed.contains(phrase), "{phrase:?} is not in:\n{printed}");
+            let is_there =
+                printed.contains(phrase) || printed.replace(MAIN_SEPARATOR, "/").contains(phrase);
+            assert!(is_there, "{phrase:?} is not in:\n{printed}");
         }
         self
     }
@@ -301,16 +256,6 @@ impl Background {
             printed += &(line + "\n");
         }
         printed
-    }
-
-    pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.child), signal).unwrap();
-    }
-
-    /// Returns the exit code, unless the signal was the end of it.
-    pub fn stop(&mut self, signal: Signal) -> Option<i32> {
-        self.signal(signal);
-        self.child.wait().unwrap().code()
     }
 }
 

@@ -4,39 +4,18 @@ use std::fs::{self, File, Metadata, Permissions};
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
-use memmap2::{Advice, Mmap, MmapMut};
-use rustix::fs::{MemfdFlags, SealFlags};
-use serde::{Deserialize, Serialize};
+use crate::system::FileIdentity;
 
-pub use super::sys::map;
-
-/// Differs after any change to a file: no program can set back the change time that it includes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FileIdentity {
-    place: (u64, u64),
-    size: u64,
-    modified: (i64, i64),
-    changed: (i64, i64),
-}
-
-impl FileIdentity {
-    pub fn of(path: &Path) -> Option<FileIdentity> {
-        let file = fs::metadata(path).ok()?;
-        let (modified, changed) =
-            ((file.mtime(), file.mtime_nsec()), (file.ctime(), file.ctime_nsec()));
-        Some(FileIdentity { place: (file.dev(), file.ino()), size: file.size(), modified, changed })
-    }
-
-    pub fn is_older_than(&self, age: Duration) -> bool {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        self.changed.0 < now.saturating_sub(age).as_secs() as i64
-    }
-
-    pub fn changed_before(&self, other: &FileIdentity) -> bool {
-        self.changed < other.changed
-    }
+pub fn identify(path: &Path) -> io::Result<FileIdentity> {
+    let file = fs::metadata(path)?;
+    let time = |seconds: i64, nanos: i64| i128::from(seconds) * 1_000_000_000 + i128::from(nanos);
+    Ok(FileIdentity {
+        place: (file.dev(), file.ino()),
+        size: file.size(),
+        modified: time(file.mtime(), file.mtime_nsec()),
+        changed: Some(time(file.ctime(), file.ctime_nsec())),
+    })
 }
 
 /// Another path to the same file, for tools that cannot take every letter. Here they all can.
@@ -97,25 +76,6 @@ pub fn disk_is_full(folder: &Path) -> bool {
         .is_ok_and(|disk| (disk.f_files > 0 && disk.f_favail == 0) || disk.f_bavail == 0)
 }
 
-/// A file that has no name, and is gone once it is closed.
-pub fn nameless() -> io::Result<File> {
-    Ok(rustix::fs::memfd_create("blob", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())
-}
-
-/// Keeps any program from changing a nameless file.
-pub fn seal(file: &File) -> io::Result<()> {
-    Ok(rustix::fs::fcntl_add_seals(file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?)
-}
-
 pub fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
     file.read_exact_at(bytes, offset)
-}
-
-/// The first `size` bytes of a large file.
-pub fn read_large(file: &File, size: usize) -> io::Result<Mmap> {
-    let mut copy = MmapMut::map_anon(size)?;
-    // Faults on small pages would cost more than the copying.
-    _ = copy.advise(Advice::HugePage);
-    file.read_exact_at(&mut copy, 0)?;
-    copy.make_read_only()
 }

@@ -10,8 +10,9 @@ use serde::de::DeserializeOwned;
 
 use super::channel::Channel;
 use super::serve::{Greeting, Reply, Request, Setup};
-use super::{Activity, Alarm, nursery, tree};
+use super::{Alarm, nursery, tree};
 use crate::process::{Command, Limits, Outcome, Sandbox};
+use crate::system::Activity;
 
 const LOST: &str = "lost the supervisor process";
 
@@ -19,12 +20,7 @@ const LOST: &str = "lost the supervisor process";
 pub struct Supervisor {
     channel: Channel,
     /// Known once it is ready.
-    pub(super) pid: Option<Pid>,
-}
-
-/// The path by which a program opens the `index`th file that it is given after its standard ones.
-pub fn inherited_path(index: usize) -> Option<String> {
-    Some(format!("/proc/self/fd/{}", 3 + index))
+    pub(in crate::system) pid: Option<Pid>,
 }
 
 impl Supervisor {
@@ -38,13 +34,12 @@ impl Supervisor {
 
     /// Call this once, before it runs anything. Returns a note if the sandbox is not whole.
     pub fn wait_until_ready(&mut self) -> Result<Option<String>> {
-        let Greeting { pid, gaps } = self.receive()?;
+        let Greeting { pid, note } = self.receive()?;
         self.pid = Pid::from_raw(pid);
-        let note = format!("on this kernel the sandbox does not confine {}", gaps.join(", nor "));
-        Ok((!gaps.is_empty()).then_some(note))
+        Ok(note)
     }
 
-    /// `files` are standard input, standard output, and those for [`inherited_path`].
+    /// `files` are standard input, standard output, and those for `inherited_path`.
     pub fn start(&self, command: Command, limits: Limits, files: &[&File]) -> Result<()> {
         let files: Vec<_> = files.iter().map(|file| file.as_fd()).collect();
         self.channel.send(&Request::Run(command, limits), &files).context(LOST)

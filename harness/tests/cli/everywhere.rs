@@ -1,0 +1,103 @@
+//! What is particular to each system, and must come out the same on all.
+
+use crate::folder::{Folder, HAS_SANDBOX, each, eventually, verdicts_in};
+
+const PROGRAM: &str = "does_what_the_input_says.cpp";
+
+fn with_actions(actions: &str) -> Folder {
+    let folder = Folder::new();
+    for (number, action) in actions.split(' ').enumerate() {
+        folder.case(&format!("t/{number}"), action, "ok\n");
+    }
+    folder.program(PROGRAM);
+    folder
+}
+
+#[test]
+fn each_misbehaviour_gets_its_verdict_and_leaves_nothing() {
+    let folder = with_actions("behave wrong exit fault throw recurse abandon hoard flood");
+    let run = format!("--cases t --solution {PROGRAM} --memory-limit 128MiB --output-limit 8MiB");
+    let result = folder.result(&format!("{run} --time-limit 20s --compare exact"));
+    assert_eq!(verdicts_in(&result), "AC WA RE RE RE AC AC MLE OLE", "{result:#}");
+    let messages = each(&result["runs"][0]["cases"], "message");
+    assert!(messages[3].contains(if cfg!(windows) { "ACCESS_VIOLATION" } else { "SIGSEGV" }));
+    assert!(messages[4].contains("the plan went wrong"), "{messages:?}");
+    folder.assert_nothing_is_left();
+
+    folder.write("t/0.in", "overflow").write("t/1.in", "multiply");
+    let overflow = folder.verdicts(&format!("{run} --case 0 --time-limit 20s"));
+    // Wine gives neither the peak nor the exception of a program whose stack has run out.
+    assert!(overflow == "MLE" || (cfg!(windows) && overflow != "AC"), "{overflow}");
+    assert_eq!(folder.verdicts(&format!("{run} --case 1 --time-limit 300ms")), "TLE");
+    folder.assert_nothing_is_left();
+}
+
+#[test]
+fn no_program_outlives_a_harness_that_is_killed() {
+    let folder = with_actions("behave multiply");
+    let run = format!("--cases t --solution {PROGRAM} --time-limit 25s --jobs 1");
+    let harness = folder.start(&run);
+    harness.until("AC    0");
+    folder.wait_for_a_solution_to_run();
+    let killed = std::time::Instant::now();
+    drop(harness);
+    eventually("every process has gone", || folder.processes().is_empty());
+    assert!(killed.elapsed().as_secs() < 25, "they ended by themselves");
+    folder.harness(&format!("{run} --case 0")).expect(0, &[]);
+    folder.assert_nothing_is_left();
+}
+
+#[test]
+fn paths_may_have_spaces_and_any_letters() {
+    let folder = Folder::new();
+    let place = "my wörk/Задача 1";
+    let at = |name: &str| format!("{place}/{name}");
+    folder.write(
+        &at("judge.toml"),
+        "problems.'é'.solution = 'src\\ключ 1.cpp'\nproblems.'é'.checker = 'check.py'",
+    );
+    folder.write(
+        &at("src/ключ 1.cpp"),
+        "#include <cstdio>\n#include \"value.h\"\nint main() { puts(VALUE); }",
+    );
+    folder
+        .write(&at("ключ.py"), "import helper; print(helper.VALUE)")
+        .write(&at("helper.py"), "VALUE = 'да'");
+    folder.write(
+        &at("check.py"),
+        "import sys; sys.exit(len({open(path, 'rb').read() for path in sys.argv[2:]}) - 1)",
+    );
+    folder.case(&at("cases/é/группа/1"), "", "да\n");
+    let judge = |arguments: &str| {
+        crate::folder::Output::of(folder.command(arguments).current_dir(folder.path(place)), "")
+    };
+    folder.write(&at("src/value.h"), "#define VALUE \"да\"");
+    judge("--time-limit 20s").expect(0, &["AC    группа/1", "src/ключ 1.cpp"]);
+    judge("--time-limit 20s --solution ключ.py").expect(0, &[]);
+    folder.write(&at("src/value.h"), "#define VALUE oops");
+    judge("").expect(1, &["CE", "ключ 1.cpp:3"]);
+}
+
+#[test]
+fn a_system_with_no_sandbox_says_so_once() {
+    let output = Folder::with_sum("time-limit = '20s'").harness("");
+    let times = output.expect(0, &[]).stdout.matches("there is no sandbox").count();
+    assert_eq!(times, usize::from(!HAS_SANDBOX));
+}
+
+#[test]
+fn a_debug_build_checks_arithmetic_with_or_without_sanitizers() {
+    let folder = Folder::with_sum("time-limit = '20s'");
+    folder.write("a.c", "int puts(const char *); int main(void) { volatile int big = 2147483647; big += 1; puts(\"3\"); }");
+    assert_eq!(folder.verdicts("--case 1 --solution a.c --debug"), "RE");
+}
+
+#[test]
+#[ignore = "needs clang and libc++"]
+fn bits_stdc_is_supplied_to_a_library_that_lacks_it() {
+    let folder = with_actions("behave");
+    let row = "languages.cpp.build = 'clang++ -stdlib=libc++ -std=c++20 -o {binary} {source}'";
+    let output =
+        folder.write("judge.toml", row).harness(&format!("--cases t --solution {PROGRAM}"));
+    output.expect(0, &["all accepted"]);
+}

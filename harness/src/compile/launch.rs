@@ -10,6 +10,7 @@ use super::sources::Sources;
 use super::toolchain::Toolchain;
 use super::{Builder, Result};
 use crate::process::Command;
+use crate::system::HOST;
 use crate::units::ByteSize;
 use crate::words;
 
@@ -39,6 +40,8 @@ impl Builder {
         values.set("heap-mib", (4 * memory.0 / ByteSize::mib(1).0).max(64));
         // The JVM takes no more than 1 GiB of stack.
         values.set("stack-kib", memory.min(ByteSize::gib(1)).0 / 1024);
+
+        values.set("main-stack-kib", memory.min(ByteSize::gib(1)).min(HOST.given_stack).0 / 1024);
 
         let mut words =
             words::split(sources.language.run.as_deref().unwrap_or("{binary}")).unwrap_or_default();

@@ -22,6 +22,8 @@ pub struct Conventions {
     /// Added to every build of C and C++.
     pub c_flags: &'static [&'static str],
     pub stack: Stack,
+    /// The most that a program which we did not build can count on, on its first thread.
+    pub given_stack: ByteSize,
     /// Where `abort` can be an exit, and not a crash.
     pub abort_code: Option<i32>,
     /// What ends the input at a terminal.
@@ -58,6 +60,7 @@ impl Conventions {
         impossible_flags: &[],
         c_flags: &[],
         stack: Stack::Inherited,
+        given_stack: ByteSize(u64::MAX),
         abort_code: None,
         end_of_input: "Ctrl-D",
     };
@@ -78,6 +81,7 @@ impl Conventions {
             "-Crelocation-model=static",
         ],
         stack: Stack::Linked(ByteSize::mib(512)),
+        given_stack: ByteSize::mib(63),
         ..Conventions::LINUX
     };
 
@@ -105,6 +109,7 @@ impl Conventions {
         // Without it, testlib's validators insist on CRLF.
         c_flags: &["-DFOR_LINUX"],
         stack: Stack::InHeader,
+        given_stack: ByteSize::mib(7),
         abort_code: Some(3),
         end_of_input: "Ctrl-Z and Enter",
     };

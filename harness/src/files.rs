@@ -22,6 +22,13 @@ pub fn real_path(path: &Path) -> PathBuf {
     real.or(std::path::absolute(path).ok()).unwrap_or(path.into())
 }
 
+/// The files that a pattern stands for, as Windows' shells leave that to us. Otherwise `path` itself.
+pub fn matching(path: &Path) -> Vec<PathBuf> {
+    let pattern = path.to_str().filter(|_| !path.exists()).and_then(|text| glob::glob(text).ok());
+    let found = Vec::from_iter(pattern.into_iter().flatten().flatten());
+    if found.is_empty() { vec![path.into()] } else { found }
+}
+
 /// A hidden file beside `path`, which is removed unless it is renamed.
 pub fn draft_for(path: &Path) -> Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();

@@ -17,8 +17,8 @@ pub struct Command {
     pub environment: BTreeMap<String, String>,
     /// What the sandbox lets it read, besides the system's libraries.
     pub readable: Vec<PathBuf>,
-    /// Taken off the paths in its stderr, so that they name its sources and not the copies.
-    pub copy_prefix: Option<String>,
+    /// How the paths of the copies that it runs from start, and how those of its sources do.
+    pub copy_prefix: Option<(String, String)>,
     /// Set for a compiler, which runs in this folder and outside the sandbox.
     pub unconfined_in: Option<PathBuf>,
 }

@@ -24,9 +24,13 @@ pub fn read(path: &Path) -> Result<String> {
         .with_context(|| format!("cannot read {name}: save it as UTF-8"))
 }
 
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")
+}
+
 /// What [`copy_cleaned`] would put right in a file.
 pub fn flaws(bytes: &[u8]) -> Vec<&'static str> {
-    let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+    let is_utf16 = is_utf16(bytes);
     let flaws = [
         (is_utf16, "UTF-16"),
         (bytes.starts_with("\u{feff}".as_bytes()), "a byte order mark"),

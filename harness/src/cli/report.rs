@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::output::Exit;
 use super::reporters::Outputs;
+use crate::files;
 use crate::results;
 
 /// Show a saved result again, in any format, or merge the shards of one
@@ -21,10 +22,11 @@ pub struct Report {
 
 impl Report {
     pub fn execute(self) -> Result<Exit> {
+        let files = Vec::from_iter(self.files.iter().flat_map(|path| files::matching(path)));
         let load = |path: &PathBuf| Ok((path.display().to_string(), results::load(path)?));
-        let report = results::merge(self.files.iter().map(load).collect::<Result<_>>()?)?;
+        let report = results::merge(files.iter().map(load).collect::<Result<_>>()?)?;
         let mut reporters =
-            self.outputs.open(report.command, self.files.iter().map(PathBuf::as_path))?;
+            self.outputs.open(report.command, files.iter().map(PathBuf::as_path))?;
         report.replay(&mut |event| reporters.terminal.observe(event))?;
         reporters.finish(&report, Vec::new())
     }

@@ -20,7 +20,7 @@ use super::Result;
 use super::uses::{Dependencies, Uses};
 use crate::exec::Cancel;
 use crate::files;
-use crate::system::files::{Lock, lock_for};
+use crate::system::files::{Lock, lock_for, plain_path};
 use crate::system::{FileIdentity, HOST};
 
 /// Raise this when a build that an earlier harness made must not be used.
@@ -78,7 +78,11 @@ impl Cache {
         let base = chosen.or_else(HOST.cache_folder);
         let root =
             base.context("there is nowhere to keep builds: set XDG_CACHE_HOME")?.join("harness");
-        Ok(Cache { root, pruned: Once::new() })
+        // Java and MinGW cannot open every path on Windows, and only one that exists has a plain form.
+        if !root.as_os_str().is_ascii() {
+            _ = fs::create_dir_all(&root);
+        }
+        Ok(Cache { root: plain_path(&root), pruned: Once::new() })
     }
 
     /// Builds of one `origin` that differ in `variant` are kept side by side.

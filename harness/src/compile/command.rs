@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, anyhow};
 
 use super::toolchain::{Toolchain, tool_family, tool_of};
-use super::{Builder, Dependencies, Program, Result, Snapshot};
+use super::{BuildError, Builder, Dependencies, Program, Result, Snapshot};
 use crate::config::Language;
 use crate::words;
 
@@ -141,7 +141,14 @@ impl Builder {
         };
         let native = self.languages.named("c").context("the table has no C")?;
         let language = self.languages.iter().find(runs_it).unwrap_or(native);
-        let mut command = Toolchain::find(self, language, &words[..1], &here)?.command(words)?;
+        let toolchain =
+            Toolchain::find(self, language, &words[..1], &here).map_err(|error| match error {
+                BuildError::NoTool { fault, .. } if !is_on_path && !words::is_path(&words[0]) => {
+                    BuildError::NoTool { fault, cure: "check its name, or give its path".into() }
+                }
+                other => other,
+            })?;
+        let mut command = toolchain.command(words)?;
         command.readable.extend_from_slice(&named);
         named.retain(|path| path.is_file());
         dependencies.own = Snapshot::take(&named);

@@ -47,9 +47,13 @@ impl Builder {
             words::split(sources.language.run.as_deref().unwrap_or("{binary}")).unwrap_or_default();
         let named = anchor_paths(&mut words, self.languages.root())?;
         let mut command = toolchain.command(values.expand_words(words))?;
+        command.words.splice(1..1, artifact.runner_flags.iter().cloned());
         command.readable.extend(named.into_iter().chain([build.into()]));
         command.readable.extend_from_slice(&artifact.read_in_place);
-        command.copy_prefix = mirror.as_ref().map(|mirror| utf8(mirror.root())).transpose()?;
+        if let Some(mirror) = &mirror {
+            let top = sources.main.ancestors().last().unwrap_or(&sources.main);
+            command.copy_prefix = Some((utf8(&mirror.path_of(top).join(""))?, utf8(top)?));
+        }
         for (name, folders) in
             artifact.search_paths.iter().filter(|(_, folders)| !folders.is_empty())
         {

@@ -16,10 +16,6 @@ impl Mirror {
         Mirror(folder.join("files"))
     }
 
-    pub fn root(&self) -> &Path {
-        &self.0
-    }
-
     /// Where the copy of an absolute path is.
     pub fn path_of(&self, path: &Path) -> PathBuf {
         let mut inside = PathBuf::new();

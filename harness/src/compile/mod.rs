@@ -251,6 +251,9 @@ impl Builder {
             },
         );
         let (artifact, lease) = built.map_err(|error| match error {
+            BuildError::Rejected(_) if sources.is_utf16 && !is_java => BuildError::Rejected(
+                format!("{} is saved as UTF-16: save it as UTF-8", path.display()),
+            ),
             BuildError::Rejected(said) => BuildError::Rejected(with_short_paths(&said)),
             other => other,
         })?;

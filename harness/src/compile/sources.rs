@@ -9,8 +9,8 @@ use walkdir::WalkDir;
 use super::{BuildError, Builder, Result};
 use crate::catalog::{self, is_litter};
 use crate::config::{Language, ProgramTable};
-use crate::files;
 use crate::units::ByteSize;
+use crate::{files, text};
 
 const LARGEST: ByteSize = ByteSize::mib(64);
 const MOST_MEMBERS: usize = 100_000;
@@ -27,6 +27,8 @@ pub struct Sources<'a> {
     /// For a program that is a folder, everything in it.
     pub members: Vec<PathBuf>,
     pub table: ProgramTable,
+    /// As PowerShell saves it.
+    pub is_utf16: bool,
     /// Of the main file, for file systems whose clocks are too coarse to show a quick edit.
     digest: u64,
 }
@@ -97,7 +99,17 @@ impl Builder {
         let others = members.iter().filter(|file| **file != main).filter(is_unit);
         let units = [&main].into_iter().chain(others).cloned().collect();
         let digest = xxhash_rust::xxh3::xxh3_64(&code);
-        Ok(Sources { language, origin, folder, main, units, members, table, digest })
+        Ok(Sources {
+            language,
+            origin,
+            folder,
+            main,
+            units,
+            members,
+            table,
+            is_utf16: text::is_utf16(&code),
+            digest,
+        })
     }
 
     /// No program owns a case, whatever it asks for.

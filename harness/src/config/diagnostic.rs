@@ -10,6 +10,8 @@ use toml::de::{DeTable, DeValue};
 use super::Config;
 use crate::text;
 
+pub const BACKSLASH_HELP: &str = "in a path, write / for each backslash, or use 'single quotes'";
+
 #[derive(Debug)]
 pub struct Diagnostic {
     path: String,
@@ -63,6 +65,9 @@ impl Config {
 
     pub(super) fn syntax_error(&self, error: &toml::de::Error) -> Diagnostic {
         let (span, message) = (error.span().unwrap_or(0..0), error.message());
+        if message.contains("escaped value") || message.contains("unicode value") {
+            return self.error_at(span, message.into()).with_help(BACKSLASH_HELP.into());
+        }
         // serde writes "unknown field `x`, expected one of `a`, `b`".
         let Some((unknown, choices)) =
             message.split_once("`, expected ").filter(|_| message.starts_with("unknown "))

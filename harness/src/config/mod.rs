@@ -224,6 +224,11 @@ impl Config {
             format!("did you mean {:?}?", written.with_file_name(near))
         });
         let written = written.to_string_lossy();
+        let help = if written.contains(char::is_control) {
+            diagnostic::BACKSLASH_HELP.into()
+        } else {
+            help
+        };
         let place = [place, &[&written]].concat();
         let mistake = self.mistake(&place, format!("there is no file {written}"));
         bail!(mistake.with_help(help).with_missing_file(path))

@@ -28,6 +28,8 @@ fn each_mistake_is_shown_at_its_place() {
             "there is no file x",
         ),
         ("[problems.a]\nexpect = { src = 'wrong' }", "2:18", "is not a verdict"),
+        ("[problems.a]\nsolution = \"src\\main.rs\"", "2:17", "write / for each backslash"),
+        ("[problems.a]\nsolution = \"src\\b.rs\"", "2:12", "write / for each backslash"),
         ("[problems.'../a']", "1:11", "cannot be a name"),
         (
             "[problems.a]\nprotocol = 'kattis'\nchecker = 'src'\ninteractor = 'src'",

@@ -120,8 +120,8 @@ impl Pool {
             HOST.temporary_variable
         );
         ceilings::check(&outcome, &invocation.limits, &outcome.stderr)?;
-        if let Some(prefix) = &invocation.command.copy_prefix {
-            outcome.stderr = outcome.stderr.replace(prefix, "");
+        if let Some((copies, sources)) = &invocation.command.copy_prefix {
+            outcome.stderr = outcome.stderr.replace(copies, sources);
             outcome.seclusion = outcome.seclusion.max(Seclusion::Copied);
         }
         let mut files = Files::new();

@@ -62,10 +62,15 @@ impl Drop for Scratch {
     }
 }
 
-/// Removes a file or a tree, even one whose folders a program made unreadable.
+/// Removes a file or a tree, even one whose folders a program made unreadable or read-only.
 fn remove(path: &Path) -> io::Result<()> {
-    if !path.symlink_metadata()?.is_dir() {
-        return fs::remove_file(path);
+    let kind = path.symlink_metadata()?.file_type();
+    if kind.is_file() {
+        return fs::remove_file(path)
+            .or_else(|_| files::make_removable(path).and_then(|()| fs::remove_file(path)));
+    } else if !kind.is_dir() {
+        // On Windows a link to a folder goes as a folder does.
+        return fs::remove_file(path).or_else(|_| fs::remove_dir(path));
     }
     fs::remove_dir_all(path).or_else(|_| {
         files::make_removable(path)?;

@@ -188,9 +188,11 @@ fn unzip(archive: &Path, into: &Path) -> Result<()> {
             links.push((io::read_to_string(entry.take(4096))?, path));
             continue;
         }
+        let mut file = File::create_new(path).with_context(|| {
+            format!("cannot make {name:?}: has another entry that name, or nearly?")
+        })?;
         // The sizes that an archive declares may be false.
-        let written =
-            io::copy(&mut (&mut entry).take(room + 1), &mut fs_err::File::create_new(path)?)?;
+        let written = io::copy(&mut (&mut entry).take(room + 1), &mut file)?;
         room = room.checked_sub(written).with_context(|| too_large.clone())?;
     }
     // Last, so that nothing is ever written through one.

@@ -26,6 +26,7 @@ pub struct Conventions {
     pub given_stack: ByteSize,
     /// Where `abort` can be an exit, and not a crash.
     pub abort_code: Option<i32>,
+    pub has_dev_stdin: bool,
     /// What ends the input at a terminal.
     pub end_of_input: &'static str,
 }
@@ -62,6 +63,7 @@ impl Conventions {
         stack: Stack::Inherited,
         given_stack: ByteSize(u64::MAX),
         abort_code: None,
+        has_dev_stdin: true,
         end_of_input: "Ctrl-D",
     };
 
@@ -111,6 +113,7 @@ impl Conventions {
         stack: Stack::InHeader,
         given_stack: ByteSize::mib(7),
         abort_code: Some(3),
+        has_dev_stdin: false,
         end_of_input: "Ctrl-Z and Enter",
     };
 

@@ -101,3 +101,23 @@ fn bits_stdc_is_supplied_to_a_library_that_lacks_it() {
         folder.write("judge.toml", row).harness(&format!("--cases t --solution {PROGRAM}"));
     output.expect(0, &["all accepted"]);
 }
+
+#[test]
+fn a_read_only_file_does_not_keep_the_scratch_folder() {
+    let folder = with_actions("behave behave");
+    folder.write("a.py", "import os; open('f', 'x').close(); os.chmod('f', 0o400); print('ok')");
+    assert_eq!(folder.verdicts("--cases t --solution a.py --jobs 1 --time-limit 20s"), "AC AC");
+    folder.assert_nothing_is_left();
+}
+
+#[test]
+fn a_traceback_names_the_users_file_and_a_source_in_utf_16_is_named() {
+    let folder = with_actions("behave");
+    let place = folder.write("a.py", "1 / 0").path("a.py");
+    folder.harness("--cases t --solution a.py").expect(1, &[&format!("\"{}\"", place.display())]);
+    folder.write(
+        "a.c",
+        Vec::from_iter("\u{feff}int main() {}".encode_utf16().flat_map(u16::to_le_bytes)),
+    );
+    folder.harness("--cases t --solution a.c").expect(1, &["a.c is saved as UTF-16"]);
+}

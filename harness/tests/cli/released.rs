@@ -63,6 +63,6 @@ fn saved_results_are_read_and_shown_as_they_were() {
     let output = folder.harness("report results/verify.json --junit again.xml");
     assert_eq!(output.expect(1, &[]).stdout, folder.read("results/verify.txt"));
     assert_eq!(folder.read("again.xml"), folder.read("results/verify.xml"));
-    let merged = folder.verdicts("report results/shard-1.json results/shard-2.json");
+    let merged = folder.verdicts("report results/shard-*.json");
     assert_eq!(merged, verdicts_in(&saved(&folder, "results/verify.json")));
 }

@@ -76,9 +76,9 @@ pub fn build(build: &mut Build) -> Result<()> {
     build.conclude(compiled)
 }
 
-/// MinGW cannot open a path with letters outside the system's code page. Returns what each changed
+/// MinGW and Java cannot open a path with letters outside the system's code page. Returns what each changed
 /// word is now, and what it was.
-fn use_plain_paths(command: &mut Command) -> Result<Vec<(String, String)>> {
+pub fn use_plain_paths(command: &mut Command) -> Result<Vec<(String, String)>> {
     let mut renamed = Vec::new();
     for word in command.words.iter_mut().filter(|word| Path::new(word).is_absolute()) {
         let plain = utf8(&system::files::plain_path(word.as_ref()))?;

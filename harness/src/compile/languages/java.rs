@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::tokens::{is_name, tokens};
-use super::{Build, code_in};
+use super::{Build, c, code_in};
 use crate::compile::command::utf8;
 use crate::compile::{BuildError, Result};
 use crate::files;
@@ -30,7 +30,8 @@ pub fn build(build: &mut Build) -> Result<()> {
         };
         copies.iter().try_fold(said.into(), rename)
     };
-    if let Some(command) = build.command(None)? {
+    if let Some(mut command) = build.command(None)? {
+        c::use_plain_paths(&mut command)?;
         build.compile(command).or_else(|error| match error {
             BuildError::Rejected(said) => Err(BuildError::Rejected(in_own_names(&said)?)),
             other => Err(other),

@@ -10,8 +10,11 @@ use walkdir::WalkDir;
 use super::tokens::{literal, tokens};
 use super::{Build, code_in};
 use crate::compile::Result;
+use crate::compile::command::utf8;
+use crate::compile::toolchain::{tool_family, tool_of};
 use crate::compile::uses::Uses;
 use crate::files;
+use crate::system::HOST;
 
 pub fn build(build: &mut Build) -> Result<()> {
     let variables = build.toolchain.build_command(vec![String::new()])?.environment;
@@ -61,6 +64,18 @@ pub fn build(build: &mut Build) -> Result<()> {
         .artifact
         .read_in_place
         .extend(seen.into_iter().filter(|file| is_absolute && !build.builder.is_case(file)));
+    let is_run_by_node = build
+        .sources
+        .language
+        .run
+        .as_deref()
+        .and_then(tool_of)
+        .is_some_and(|tool| tool_family(&tool) == "node");
+    if is_run_by_node && !HOST.has_dev_stdin {
+        let shim = build.output.join("dev_stdin.cjs");
+        fs_err::write(&shim, include_str!("dev_stdin.cjs"))?;
+        build.artifact.runner_flags = vec!["--require".into(), utf8(&shim)?];
+    }
     build.uses.is_complete = true;
     build.command(None)?.map_or(Ok(()), |command| build.compile(command))
 }

@@ -68,6 +68,8 @@ pub struct Artifact {
     pub main_copy: Option<PathBuf>,
     /// Files that it opens by their own paths, such as shared libraries.
     pub read_in_place: Vec<PathBuf>,
+    /// For its interpreter, ahead of all others.
+    pub runner_flags: Vec<String>,
     /// Variables that list the folders in which a script's modules are.
     pub search_paths: BTreeMap<String, Vec<PathBuf>>,
 }

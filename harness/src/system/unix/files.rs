@@ -57,8 +57,8 @@ pub fn as_private_folder(builder: &mut tempfile::Builder) {
 }
 
 /// Undoes whatever a program did to keep us out.
-pub fn make_removable(folder: &Path) -> io::Result<()> {
-    fs::set_permissions(folder, Permissions::from_mode(0o700))
+pub fn make_removable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o700))
 }
 
 pub fn keep_owner(new: &File, old: &Metadata) {

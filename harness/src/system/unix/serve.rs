@@ -39,7 +39,7 @@ pub struct Greeting {
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Comes with standard input, standard output and then the attachments.
-    Run(Command, Limits),
+    Run(Box<Command>, Limits),
     Dismiss,
 }
 

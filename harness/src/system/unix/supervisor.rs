@@ -42,7 +42,7 @@ impl Supervisor {
     /// `files` are standard input, standard output, and those for `inherited_path`.
     pub fn start(&self, command: Command, limits: Limits, files: &[&File]) -> Result<()> {
         let files: Vec<_> = files.iter().map(|file| file.as_fd()).collect();
-        self.channel.send(&Request::Run(command, limits), &files).context(LOST)
+        self.channel.send(&Request::Run(command.into(), limits), &files).context(LOST)
     }
 
     /// Ends the program. It means nothing if that has just ended by itself.

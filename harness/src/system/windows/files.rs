@@ -92,14 +92,18 @@ pub fn as_ordinary_file(_: &mut tempfile::Builder) {}
 
 pub fn as_private_folder(_: &mut tempfile::Builder) {}
 
-pub fn make_removable(_: &Path) -> io::Result<()> {
-    Ok(())
-}
-
 pub fn keep_owner(_new: &File, _old: &Metadata) {}
 
 pub fn is_ours(_: &Metadata) -> bool {
     true
+}
+
+/// Undoes whatever a program did to keep a file or a folder.
+#[expect(clippy::permissions_set_readonly_false, reason = "here it grants nothing to others")]
+pub fn make_removable(path: &Path) -> io::Result<()> {
+    let mut permissions = path.symlink_metadata()?.permissions();
+    permissions.set_readonly(false);
+    fs::set_permissions(path, permissions)
 }
 
 pub fn disk_is_full(folder: &Path) -> bool {

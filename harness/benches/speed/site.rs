@@ -70,7 +70,8 @@ impl Site {
         let slots =
             self.path("cache/harness").read_dir().unwrap().flatten().map(|slot| slot.path());
         let mut slots = slots.filter(|slot| {
-            slot.join("origin").read_link().unwrap().ends_with(format!("{name}.rs"))
+            fs::read_to_string(slot.join("made-from"))
+                .is_ok_and(|path| path.ends_with(&format!("/{name}.rs")))
         });
         let builds = slots.next().unwrap().read_dir().unwrap().flatten();
         builds

@@ -105,7 +105,7 @@ fn bits_stdc_is_supplied_to_a_library_that_lacks_it() {
 #[test]
 fn a_read_only_file_does_not_keep_the_scratch_folder() {
     let folder = with_actions("behave behave");
-    folder.write("a.py", "import os; open('f', 'x').close(); os.chmod('f', 0o400); print('ok')");
+    folder.write("a.py", "import os; os.open('f', os.O_CREAT | os.O_EXCL, 0o400); print('ok')");
     assert_eq!(folder.verdicts("--cases t --solution a.py --jobs 1 --time-limit 20s"), "AC AC");
     folder.assert_nothing_is_left();
 }

@@ -16,12 +16,14 @@ mod stress;
 mod verify;
 mod watch;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
 
 use self::output::Exit;
+use crate::compile::shortcuts;
 use crate::exec;
 use crate::system::Runtime;
 
@@ -55,6 +57,10 @@ enum Command {
     Bench(bench::Bench),
     Report(report::Report),
     Completions(completions::Completions),
+    #[command(name = shortcuts::COMMAND, hide = true)]
+    MakeShortcut {
+        folder: PathBuf,
+    },
 }
 
 impl Command {
@@ -72,6 +78,9 @@ impl Command {
             Command::Bench(command) => command.execute(),
             Command::Report(command) => command.execute(),
             Command::Completions(command) => command.execute(),
+            Command::MakeShortcut { folder } => {
+                shortcuts::make(&folder).map(|()| Exit::Success).map_err(|error| anyhow!("{error}"))
+            }
         }
     }
 }

@@ -65,7 +65,7 @@ pub struct Cache {
     pruned: Once,
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub fn hash(value: impl Hash) -> u64 {
     let mut hasher = Xxh3Default::new();
     (env!("CARGO_PKG_VERSION"), RULES, value).hash(&mut hasher);
     hasher.finish()
@@ -83,6 +83,11 @@ impl Cache {
             _ = fs::create_dir_all(&root);
         }
         Ok(Cache { root: plain_path(&root), pruned: Once::new() })
+    }
+
+    /// A folder for what many builds share. It is never pruned.
+    pub fn shared(&self, name: &str) -> PathBuf {
+        self.root.join(name)
     }
 
     /// Builds of one `origin` that differ in `variant` are kept side by side.

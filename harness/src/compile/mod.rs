@@ -6,6 +6,7 @@ mod languages;
 mod launch;
 mod mirror;
 mod native;
+pub mod shortcuts;
 mod snapshot;
 mod sources;
 mod tool;
@@ -22,6 +23,7 @@ use self::cache::{Cache, Lease};
 use self::languages::{Artifact, Build, Family};
 use self::launch::placeholders;
 
+use self::shortcuts::Shortcuts;
 pub use self::snapshot::Snapshot;
 
 use self::toolchain::Toolchain;
@@ -127,6 +129,7 @@ type Built = Arc<(Result<Arc<Program>>, Dependencies)>;
 pub struct Builder {
     languages: Languages,
     cache: Cache,
+    shortcuts: Shortcuts,
     pool: Arc<Pool>,
     /// By their real paths. A program that is a folder does not own the cases inside it.
     case_folders: Vec<PathBuf>,
@@ -139,9 +142,11 @@ impl Builder {
         pool: Arc<Pool>,
         case_folders: Vec<PathBuf>,
     ) -> anyhow::Result<Builder> {
+        let cache = Cache::for_user()?;
         Ok(Builder {
             languages,
-            cache: Cache::for_user()?,
+            shortcuts: Shortcuts::new(cache.shared("shortcuts")),
+            cache,
             pool,
             case_folders,
             built: Mutex::default(),

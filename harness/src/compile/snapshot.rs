@@ -1,6 +1,6 @@
 //! The state of some files, present or absent, from which to tell later whether any has changed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -40,8 +40,16 @@ impl Snapshot {
     /// The paths must be absolute.
     pub fn take<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Snapshot {
         let (mut files, mut absences) = (BTreeMap::new(), BTreeMap::<_, BTreeSet<_>>::new());
+        let mut nearest_to = HashMap::new();
         for path in paths {
-            let Some(found) = path.ancestors().find(|above| is_there(above)) else { continue };
+            let Some(folder) = path.parent() else { continue };
+            // Thousands of paths share a few dozen folders, most of which are absent.
+            let nearest = *nearest_to
+                .entry(folder.as_os_str())
+                .or_insert_with(|| folder.ancestors().find(|above| is_there(above)));
+            let Some(nearest) = nearest else { continue };
+            let found =
+                if nearest.as_os_str() == folder && is_there(path) { path } else { nearest };
             let missing = path.components().nth(found.components().count());
             match missing.filter(|_| absences.contains_key(found) || found.is_dir()) {
                 Some(name) => _ = absences.entry(found).or_default().insert(name.as_os_str()),

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
-use super::cache::Cache;
+use super::cache::{Cache, hash};
 use super::command::{Placeholders, utf8};
 use super::sources::Sources;
 use super::uses::{Dependencies, Uses};
@@ -233,6 +233,11 @@ impl Toolchain {
         sibling
             .filter(|path| !words::is_path(name) && path.is_file())
             .map_or_else(|| self.on_path(name), Ok)
+    }
+
+    /// Leaves out what is particular to one workspace.
+    pub fn digest_of_tools(&self) -> u64 {
+        hash((&self.tools, &self.build_variables))
     }
 
     pub fn of_family(&self, family: &str) -> Option<&Path> {

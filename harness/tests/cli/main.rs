@@ -25,6 +25,8 @@ mod running;
 #[cfg(all(target_os = "linux", not(feature = "portable")))]
 mod sandbox;
 #[cfg(unix)]
+mod shortcuts;
+#[cfg(unix)]
 mod sources;
 #[cfg(unix)]
 mod staleness;

@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use std::{env, thread};
 
 use super::{Build, code_in, makefile, names_below};
+use crate::compile::cache::hash;
 use crate::compile::command::utf8;
+use crate::compile::shortcuts::header;
+use crate::compile::tool::ToolOutput;
 use crate::compile::{Profile, Result};
 use crate::process::Command;
 use crate::{files, system};
@@ -21,30 +24,48 @@ const NO_SANITIZERS: &str = "this compiler has no sanitizers, so --debug checks 
 pub fn build(build: &mut Build) -> Result<()> {
     let Some(mut command) = build.command(Some(DEBUG_FLAGS))? else { return Ok(()) };
     // It is searched last, so a compiler's own header comes first.
-    let spare = files::real_path(build.output).join("include");
-    files::create(&spare.join("bits/stdc++.h"), include_bytes!("stdc++.h"))?;
+    let spare = spare_headers(build)?;
     command.words.extend(["-idirafter".into(), utf8(&spare)?]);
     let renamed = use_plain_paths(&mut command)?;
-    let unchecked = command.clone();
-    let adds_checks =
-        build.profile == Profile::Debug && build.sources.language.debug_build.is_none();
-    if adds_checks {
+    let mut unchecked = None;
+    if build.profile == Profile::Debug && build.sources.language.debug_build.is_none() {
+        unchecked = Some(command.clone());
         // The sanitizers cannot be linked so.
         command.words.retain(|word| word != "-static");
         command.words.extend(SANITIZERS.split(' ').map(String::from));
     }
     let (builder, folder) = (build.builder, build.working_folder());
     let retries = build.sources.language.retry.as_deref().unwrap_or_default();
-    let run = |command| builder.run_compiler(command, retries, &folder);
-    let (listing, compiled) = thread::scope(|scope| {
-        let listing = scope.spawn(|| run(listing_command(&command)));
-        let compiled = run(command.clone());
-        (listing.join().expect("the listing does not panic"), compiled)
+    let run = |command: &Command, more: &[String]| {
+        let command = Command { words: [&command.words, more].concat(), ..command.clone() };
+        builder.run_compiler(command, retries, &folder)
+    };
+
+    let order = header::order(build, &command);
+    let shortcut = order.as_ref().and_then(|order| order.ready());
+    let quick = shortcut.as_ref().map_or(&[][..], |shortcut| &shortcut.flags);
+    let (files, compiled) = thread::scope(|scope| {
+        let compiled = scope.spawn(|| run(&command, quick));
+        let listing = run(&listing_command(&command), &[]);
+        let files = listing
+            .map(|listing| note_uses(build, &command, &listing, &spare, !renamed.is_empty()));
+        (files, compiled.join().expect("the build does not panic"))
     });
-    let mut compiled = compiled?;
-    if adds_checks && !compiled.succeeded && compiled.said.contains("asan") {
-        let words = unchecked.words.into_iter().chain(TRAPS.split(' ').map(String::from)).collect();
-        compiled = run(Command { words, ..unchecked })?;
+    let (files, mut compiled) = (files?, compiled?);
+    let fits = shortcut.as_ref().is_some_and(|shortcut| shortcut.fits(&files));
+    if !quick.is_empty() && (!fits || header::shows_in(&compiled.said)) {
+        compiled = run(&command, &[])?;
+    }
+    if let Some(order) = order.filter(|_| !fits && files.len() >= header::WORTH_IT) {
+        order.discard();
+        builder.shortcuts.want(order);
+    }
+
+    if let Some(unchecked) = unchecked
+        && !compiled.succeeded
+        && compiled.said.contains("asan")
+    {
+        compiled = run(&unchecked, &Vec::from_iter(TRAPS.split(' ').map(String::from)))?;
         if compiled.succeeded {
             compiled.said = format!("{NO_SANITIZERS}\n{}", compiled.said).trim().into();
         }
@@ -52,18 +73,27 @@ pub fn build(build: &mut Build) -> Result<()> {
     for (plain, own) in &renamed {
         compiled.said = compiled.said.replace(plain, own);
     }
+    build.conclude(compiled)
+}
 
-    let listing = listing?;
-    let mut files = makefile::prerequisites(&listing.stdout, &folder);
-    if !renamed.is_empty() {
-        files = files.iter().map(|file| files::real_path(file)).collect();
-    }
-    files.retain(|file| !file.starts_with(&spare));
+/// Returns the files as they were listed.
+fn note_uses(
+    build: &mut Build,
+    command: &Command,
+    listing: &ToolOutput,
+    spare: &Path,
+    has_plain_paths: bool,
+) -> Vec<PathBuf> {
+    let folder = build.working_folder();
+    let listed = makefile::prerequisites(&listing.stdout, &folder);
+    let own_name =
+        |file: &PathBuf| if has_plain_paths { files::real_path(file) } else { file.clone() };
+    let files = Vec::from_iter(listed.iter().map(own_name).filter(|file| !file.starts_with(spare)));
     let mut searched =
         Vec::from_iter(searched_folders(&listing.said).map(|path| folder.join(path)));
     searched.retain(|path| files::real_path(path) != spare);
     consult_headers(build, &files, searched);
-    consult_libraries(build, &command, &listing.said);
+    consult_libraries(build, command, &listing.said);
     // The assembler reads these files, and lists none.
     let embeds = |file: &PathBuf| {
         !build.toolchain.is_installed(file)
@@ -73,11 +103,26 @@ pub fn build(build: &mut Build) -> Result<()> {
         && listing.said.contains("End of search list.")
         && !files.iter().any(embeds);
     build.uses.files.extend(files);
-    build.conclude(compiled)
+    listed
 }
 
-/// MinGW and Java cannot open a path with letters outside the system's code page. Returns what each changed
-/// word is now, and what it was.
+/// A folder with `bits/stdc++.h` in it.
+fn spare_headers(build: &Build) -> Result<PathBuf> {
+    const TEXT: &[u8] = include_bytes!("stdc++.h");
+    let folder = build.builder.cache.shared(&format!("include-{:x}", hash(TEXT)));
+    let header = folder.join("bits/stdc++.h");
+    // Another build may be making it too.
+    if !header.exists()
+        && let Err(error) = files::create(&header, TEXT)
+        && !header.exists()
+    {
+        return Err(error.into());
+    }
+    Ok(files::real_path(&folder))
+}
+
+/// MinGW and Java cannot open a path with letters outside the system's code page. Returns what each
+/// changed word is now, and what it was.
 pub fn use_plain_paths(command: &mut Command) -> Result<Vec<(String, String)>> {
     let mut renamed = Vec::new();
     for word in command.words.iter_mut().filter(|word| Path::new(word).is_absolute()) {

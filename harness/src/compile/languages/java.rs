@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::tokens::{is_name, tokens};
 use super::{Build, c, code_in};
 use crate::compile::command::utf8;
+use crate::compile::shortcuts::class_archive;
 use crate::compile::{BuildError, Result};
 use crate::files;
 
@@ -31,6 +32,12 @@ pub fn build(build: &mut Build) -> Result<()> {
         copies.iter().try_fold(said.into(), rename)
     };
     if let Some(mut command) = build.command(None)? {
+        if let Some(order) = class_archive::order(build, &command) {
+            match order.ready() {
+                Some(shortcut) => _ = command.words.splice(1..1, shortcut.flags),
+                None => build.builder.shortcuts.want(order),
+            }
+        }
         c::use_plain_paths(&mut command)?;
         build.compile(command).or_else(|error| match error {
             BuildError::Rejected(said) => Err(BuildError::Rejected(in_own_names(&said)?)),

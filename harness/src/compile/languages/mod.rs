@@ -4,7 +4,7 @@ mod c;
 mod cargo;
 mod java;
 mod javascript;
-mod makefile;
+pub mod makefile;
 mod python;
 mod rust;
 mod tokens;
@@ -186,7 +186,7 @@ impl Build<'_> {
 
     /// The folder of judge.toml, if the command has a path that starts there. Otherwise the
     /// source's, from which some tools look for their project file.
-    fn working_folder(&self) -> PathBuf {
+    pub fn working_folder(&self) -> PathBuf {
         let (words, root) = (self.words(), self.builder.languages.root());
         let starts_at_root =
             named_paths(&words, root).iter().any(|(_, path)| Path::new(path).is_relative());
@@ -300,7 +300,7 @@ fn no_debug_build(language: &Language) -> BuildError {
     }
 }
 
-fn code_in(file: &Path) -> String {
+pub fn code_in(file: &Path) -> String {
     let mut code = Vec::new();
     // The compiler will say what is wrong with a file that cannot be read.
     _ = fs_err::File::open(file)

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::ffi::{OsString, c_int};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{io, ptr};
 
@@ -100,7 +102,7 @@ pub struct Child {
 
 /// Has a child set its limits, as far as the system lets it, just before it becomes the program.
 #[cfg(any(not(target_os = "linux"), feature = "portable"))]
-pub fn limit_on_start(command: &mut std::process::Command, rlimits: [(Resource, Rlimit); 3]) {
+pub fn limit_on_start(command: &mut Command, rlimits: [(Resource, Rlimit); 3]) {
     let prepare = move || {
         rlimits
             .iter()
@@ -109,7 +111,7 @@ pub fn limit_on_start(command: &mut std::process::Command, rlimits: [(Resource, 
         Ok(())
     };
     // SAFETY: `prepare` only makes system calls, and neither allocates nor takes a lock.
-    unsafe { std::os::unix::process::CommandExt::pre_exec(command, prepare) };
+    unsafe { command.pre_exec(prepare) };
 }
 
 /// rustix's `getpgid` cannot return the 0 that is the group of the kernel's own processes.
@@ -117,6 +119,20 @@ pub fn limit_on_start(command: &mut std::process::Command, rlimits: [(Resource, 
 pub fn is_in_group(process: Pid, group: Pid) -> bool {
     // SAFETY: the call takes no pointer.
     unsafe { libc::getpgid(process.as_raw_pid()) == group.as_raw_pid() }
+}
+
+/// Starts a process that takes only spare time, has no terminal, and may outlive this one.
+pub fn start_in_the_background(mut command: Command) -> io::Result<()> {
+    let detach = || {
+        rustix::process::setsid()?;
+        Ok(rustix::process::setpriority_process(None, 19)?)
+    };
+    // SAFETY: `detach` only makes system calls, and neither allocates nor takes a lock.
+    unsafe { command.pre_exec(detach) };
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    // `watch` lives on, and would gather zombies.
+    std::thread::Builder::new().spawn(move || child.wait()).map(drop)
 }
 
 #[derive(Clone, Copy)]

@@ -42,7 +42,7 @@ impl Tree {
         state: Arc<State>,
     ) -> io::Result<Tree> {
         // Only a backstop between samples.
-        let job = Job::new(4 * limits.tasks as u32)?;
+        let job = Job::new(4 * limits.tasks as u32, 0)?;
         let (pipe, stderr_end) = io::pipe()?;
         // In a group of its own it does not get Ctrl-C, and so cannot be blamed for dying of that.
         command.stderr(stderr_end).creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);

@@ -20,7 +20,7 @@ mod sys;
 
 pub use self::signals::{Alarm, Runtime, interrupted, on_interrupt};
 pub use self::supervisor::Supervisor;
-pub use self::sys::memory_available;
+pub use self::sys::{memory_available, start_in_the_background};
 pub use super::plain::{Core, inherited_path, nameless};
 
 /// No shell here limits the programs that it starts.

@@ -4,6 +4,8 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
+use windows_sys::Win32::System::JobObjects::JOB_OBJECT_LIMIT_BREAKAWAY_OK;
+
 use super::sys::{self, Job};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -18,7 +20,7 @@ impl Runtime {
         // This has the console take escape sequences.
         drop(anstream::AutoStream::always_ansi(io::stdout()));
         // A program that is not yet in its own job is in this one, which closes with the harness.
-        let all = Job::new(u32::MAX)?;
+        let all = Job::new(u32::MAX, JOB_OBJECT_LIMIT_BREAKAWAY_OK)?;
         all.add_this_process()?;
         std::mem::forget(all);
         Ok(Runtime)

@@ -4,12 +4,16 @@ use std::ffi::{OsString, c_void};
 use std::fs::{File, TryLockError};
 use std::os::windows::ffi::{OsStrExt, OsStringExt};
 use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
+use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Child;
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{io, ptr};
 
-use windows_sys::Win32::Foundation::{ERROR_LOCK_VIOLATION, HANDLE, WAIT_FAILED, WAIT_OBJECT_0};
+use windows_sys::Win32::Foundation::{
+    ERROR_LOCK_VIOLATION, HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation, WAIT_FAILED,
+    WAIT_OBJECT_0,
+};
 use windows_sys::Win32::Storage::FileSystem as fs;
 use windows_sys::Win32::System::Diagnostics::Debug as debug;
 use windows_sys::Win32::System::{
@@ -51,14 +55,15 @@ unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
 pub struct Job(OwnedHandle);
 
 impl Job {
-    pub fn new(most_processes: u32) -> io::Result<Job> {
+    pub fn new(most_processes: u32, more_flags: u32) -> io::Result<Job> {
         // SAFETY: both arguments may be null, and the handle is new.
         let job = Job(unsafe { owned(jobs::CreateJobObjectW(ptr::null(), ptr::null())) }?);
         let mut limits = jobs::JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.ActiveProcessLimit = most_processes;
         limits.BasicLimitInformation.LimitFlags = jobs::JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
             | jobs::JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION
-            | jobs::JOB_OBJECT_LIMIT_ACTIVE_PROCESS;
+            | jobs::JOB_OBJECT_LIMIT_ACTIVE_PROCESS
+            | more_flags;
         let (class, given) = (jobs::JobObjectExtendedLimitInformation, (&raw const limits).cast());
         // SAFETY: the structure is the one for that class, with its true size.
         check(unsafe {
@@ -141,6 +146,20 @@ pub fn resume(child: &Child) -> io::Result<()> {
         0.. => Ok(()),
         status => Err(io::Error::other(format!("it could not be resumed ({status:#010X})"))),
     }
+}
+
+/// Starts a process that takes only spare time, has no window, and may outlive this one.
+pub fn start_in_the_background(mut command: Command) -> io::Result<()> {
+    // It would inherit these too, and keep whoever reads our output waiting.
+    for ours in [io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: the call only fails for a handle that is not open.
+        unsafe { SetHandleInformation(ours, HANDLE_FLAG_INHERIT, 0) };
+    }
+    let flags = Threading::CREATE_BREAKAWAY_FROM_JOB
+        | Threading::CREATE_NO_WINDOW
+        | Threading::IDLE_PRIORITY_CLASS;
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.creation_flags(flags).spawn().map(drop)
 }
 
 /// Returns whether it has ended.

@@ -113,7 +113,8 @@ impl Folder {
             .env("TMPDIR", outer.join("tmp"))
             .env("XDG_CACHE_HOME", outer.join("cache"));
         command.env_remove("CARGO_PKG_NAME").env_remove("CLICOLOR_FORCE").stdin(Stdio::null());
-        self.prepare(&mut command);
+        // Or shortcuts would still be being made in the folder after the test.
+        self.prepare(command.env("CI", "true"));
         command
     }
 

@@ -192,5 +192,5 @@ impl Jury<'_> {
 fn message_in(files: &Files) -> io::Result<String> {
     let Some(file) = files.get(Path::new(KATTIS_MESSAGE_FILE)) else { return Ok(String::new()) };
     let bytes = file.contents()?;
-    Ok(String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(8 << 10)..]).replace("\r\n", "\n"))
+    Ok(String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(8 << 10)..]).into_owned())
 }

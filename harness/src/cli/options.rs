@@ -9,7 +9,7 @@ use clap::ValueHint::{AnyPath, DirPath};
 use crate::catalog::CaseFilter;
 use crate::compare::Comparison;
 use crate::compile::{Profile, Source};
-use crate::config::{Overrides, ProblemTable, Protocol, Written};
+use crate::config::{FileName, Overrides, ProblemTable, Protocol, Written};
 use crate::judge;
 use crate::results::Shard;
 use crate::units::{ByteSize, Time};
@@ -60,6 +60,12 @@ pub struct Rules {
     /// tokens, lines, exact, float:1e-6, absolute:1e-6 or relative:1e-6; add ,ignore-case to any
     #[arg(long, value_name = "RULE", conflicts_with_all = ["checker", "interactor"])]
     compare: Option<Written<Comparison>>,
+    /// Solutions read this file in place of standard input
+    #[arg(long, value_name = "NAME")]
+    input_file: Option<FileName>,
+    /// Solutions write this file in place of standard output
+    #[arg(long, value_name = "NAME")]
+    output_file: Option<FileName>,
     /// Check outputs with this program
     #[arg(long, value_name = "FILE", value_parser = existing, value_hint = AnyPath)]
     checker: Option<PathBuf>,
@@ -94,24 +100,16 @@ pub struct Extent {
 
 impl Rules {
     pub fn request(self, selection: Selection, attempts: Attempts) -> Request {
-        let Rules {
-            time_limit,
-            memory_limit,
-            output_limit,
-            compare,
-            checker,
-            interactor,
-            protocol,
-            ..
-        } = self;
         let keys = ProblemTable {
-            time_limit,
-            memory_limit,
-            output_limit,
-            compare,
-            checker,
-            interactor,
-            protocol,
+            time_limit: self.time_limit,
+            memory_limit: self.memory_limit,
+            output_limit: self.output_limit,
+            compare: self.compare,
+            input_file: self.input_file,
+            output_file: self.output_file,
+            checker: self.checker,
+            interactor: self.interactor,
+            protocol: self.protocol,
             ..ProblemTable::default()
         };
         let paths = attempts.solutions.into_iter().map(Source::Path);

@@ -17,8 +17,8 @@ use anyhow::{Result, bail};
 pub use self::diagnostic::Diagnostic;
 pub use self::language::{Language, Languages, Retry};
 pub use self::problem::{Duty, Judging, JuryProgram, Problem, check_name};
-pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol};
-pub use self::values::{Paths, Written};
+pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol, Settings};
+pub use self::values::{FileName, Paths, Written};
 use crate::system::HOST;
 use crate::words;
 use crate::{files, text};
@@ -190,8 +190,13 @@ impl Config {
         }
         let cases = cases.unwrap_or_else(|| self.cases_root().join(name));
         Problem::new(name, cases, keys.over(table), &self.file.defaults).or_else(|reason| {
-            let ProblemTable { checker, interactor, protocol, .. } = &overrides.keys;
-            let is_overridden = checker.is_some() || interactor.is_some() || protocol.is_some();
+            let ProblemTable { checker, interactor, protocol, input_file, output_file, .. } =
+                &overrides.keys;
+            let is_overridden = checker.is_some()
+                || interactor.is_some()
+                || protocol.is_some()
+                || input_file.is_some()
+                || output_file.is_some();
             let is_own_fault = !is_overridden && self.has_problem(name);
             if is_own_fault {
                 bail!(self.mistake(&["problems", name], reason))

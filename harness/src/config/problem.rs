@@ -121,6 +121,16 @@ impl Problem {
             }
             (Some(interactor), checker) => Judging::Dialogue { interactor, checker },
         };
+        let (input, output) = (&settings.input_file, &settings.output_file);
+        if judging.interactor().is_some() && (input.is_some() || output.is_some()) {
+            return Err(
+                "a dialogue is on stdin and stdout: remove `input-file` and `output-file`".into()
+            );
+        } else if input.is_some() && input == output {
+            return Err(
+                "`input-file` and `output-file` are one file: give each its own name".into()
+            );
+        }
         let validators = table.validator.unwrap_or_default().0.into_iter();
         Ok(Problem {
             name: name.into(),

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::Language;
-use super::values::{Paths, Written};
+use super::values::{FileName, Paths, Written};
 use crate::compare::Comparison;
 use crate::units::{ByteSize, Time};
 use crate::verdict::Expectation;
@@ -92,6 +92,8 @@ problem_keys! {
         url: String,
         order: Order,
         raw_files: bool,
+        input_file: FileName,
+        output_file: FileName,
     }
     shared {
         time_limit: Time = Time(Duration::from_secs(2)),

@@ -1,7 +1,7 @@
 //! The forms that values take in judge.toml.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::Result;
@@ -89,5 +89,32 @@ impl<'de> Deserialize<'de> for Paths {
         }
 
         deserializer.deserialize_any(OneOrMore)
+    }
+}
+
+/// The name of a file in the folder that a program starts in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FileName(String);
+
+impl FileName {
+    pub fn as_path(&self) -> &Path {
+        self.0.as_ref()
+    }
+}
+
+impl FromStr for FileName {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        super::check_name(name).map(|()| FileName(name.into()))
+    }
+}
+
+impl TryFrom<String> for FileName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
     }
 }

@@ -129,7 +129,9 @@ impl Pool {
             let path = scratch.join(name);
             // A link could lead to a file that the program may not read.
             if outcome.left_files && path.symlink_metadata().is_ok_and(|file| file.is_file()) {
-                files.insert(name.into(), Blob::copy_of(fs_err::File::open(path)?)?);
+                let copy = Blob::copy_of(fs_err::File::open(path)?)?;
+                system::files::end_lines_with_lf(copy.file())?;
+                files.insert(name.into(), copy.finished()?);
             }
         }
         if outcome.left_files {

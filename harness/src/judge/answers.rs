@@ -97,7 +97,7 @@ impl Judge<'_> {
             self.problem().references.first().filter(|_| self.problem().judging.needs_answers());
         let Some(path) = first else { return Ok(None) };
         let program = &self.engine.jury_program(path, self.problem())?;
-        self.run(Candidate::new(program, limits), input, None).map(Some)
+        self.run(Candidate::reference(program, limits), input, None).map(Some)
     }
 
     /// The output in a trial of the first reference, unless that failed.
@@ -122,8 +122,9 @@ impl Judge<'_> {
     ) -> Result<Option<Ruling>> {
         for path in references {
             let program = &self.engine.jury_program(path, self.problem())?;
-            let Ruling { verdict, message } =
-                self.cross_check(Candidate::new(program, limits), input, Some(answer))?.ruling;
+            let Ruling { verdict, message } = self
+                .cross_check(Candidate::reference(program, limits), input, Some(answer))?
+                .ruling;
             if verdict.is_failure() {
                 let message = format!("the reference {} gets {verdict}: {message}", path.display());
                 return Ok(Some(Ruling { verdict, message }));

@@ -2,6 +2,7 @@
 
 mod answers;
 mod engine;
+mod named_files;
 mod trial;
 
 use std::time::Duration;
@@ -14,8 +15,8 @@ pub use self::trial::Trial;
 use crate::check::{Interaction, Jury, JuryMember};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};
-use crate::config::{Duty, Judging, Problem};
-use crate::exec::{Blob, Finished, Invocation};
+use crate::config::{Duty, Judging, Problem, Settings};
+use crate::exec::{Blob, Invocation};
 use crate::process::Limits;
 use crate::units::ByteSize;
 use crate::verdict::{self, Ruling, Verdict};
@@ -34,11 +35,13 @@ pub struct Candidate<'a> {
     pub limits: Limits,
     /// How long it may go on past its CPU limit, to show by how much it misses.
     pub grace: Duration,
+    /// It may use stdin and stdout even where the problem names files.
+    pub is_reference: bool,
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(program: &'a Program, limits: Limits) -> Self {
-        Candidate { program, limits, grace: Duration::ZERO }
+    pub fn reference(program: &'a Program, limits: Limits) -> Self {
+        Candidate { program, limits, grace: Duration::ZERO, is_reference: true }
     }
 }
 
@@ -82,26 +85,25 @@ impl<'a> Judge<'a> {
                 None => (self.check_without_answer(input, &trial.output)?, None),
             };
         }
-        let only_wrote_files = trial.outcome.left_files && trial.output.size().0 == 0;
+        let Settings { input_file, output_file, .. } = &self.problem().settings;
+        let names_no_file = input_file.is_none() && output_file.is_none();
+        let only_wrote_files =
+            names_no_file && trial.outcome.left_files && trial.output.size().0 == 0;
         if only_wrote_files && trial.ruling.verdict == Verdict::WrongAnswer {
-            trial.ruling.message += " (it wrote a file and printed nothing: use stdin and stdout)";
+            trial.ruling.message += " (it wrote a file and printed nothing: use stdin and stdout, or set `output-file`)";
         }
         Ok(trial)
     }
 
     /// Runs a program, with no check of its output yet.
     fn run(&self, candidate: Candidate, input: &Blob, answer: Option<&Blob>) -> Result<Trial> {
-        let Candidate { program, mut limits, grace } = candidate;
+        let Candidate { program, mut limits, grace, .. } = candidate;
         let room_for_answer = answer.map_or(0, |answer| 2 * answer.size().0);
         limits.output = limits.output.max(ByteSize(room_for_answer));
         let call = Invocation::new(&program.command, Limits { cpu: limits.cpu + grace, ..limits });
 
         Ok(match self.judging.interactor() {
-            None => {
-                let (Finished { outcome, .. }, output) = self.jury.pool.run(&call, input)?;
-                let ruling = verdict::fault(&outcome, &limits).unwrap_or(Ruling::accepted());
-                Trial { ruling, outcome, output, diff: None, transcript: None }
-            }
+            None => self.run_alone(candidate, call, input, &limits)?,
             Some(interactor) => {
                 let Interaction { dialogue, ruling, summary } =
                     self.jury.interact(interactor, call, input, answer)?;

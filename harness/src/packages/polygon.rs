@@ -68,6 +68,16 @@ pub fn translate(package: &Package) -> Result<Translation> {
     entry.table.title = name.and_then(|name| name.attribute("value")).map(String::from);
     entry.table.time_limit = Some(Written::seconds(number(tests, "time-limit")? as f64 / 1000.0)?);
     entry.table.memory_limit = Some(Written::size(ByteSize(number(tests, "memory-limit")?))?);
+    let named_file = |side, usual| {
+        let name = tests.parent().and_then(|judging| judging.attribute(side));
+        let name = name.filter(|name| !name.is_empty() && *name != usual);
+        name.map(str::parse)
+            .transpose()
+            .map_err(anyhow::Error::msg)
+            .with_context(|| format!("its {side} cannot be used"))
+    };
+    entry.table.input_file = named_file("input-file", "stdin")?;
+    entry.table.output_file = named_file("output-file", "stdout")?;
     entry.table.checker = sources(problem, "assets/checker/source").pop();
     entry.table.interactor = sources(problem, "assets/interactor/source").pop();
     entry.table.validator = Some(Paths(sources(problem, "assets/validators/validator/source")));
@@ -157,17 +167,11 @@ fn read_type(source: Node, addition: &mut Addition) {
 
 fn refuse_unsupported(problem: Node, tests: Node) -> Result<()> {
     let judging = tests.parent().unwrap_or(tests);
-    let names_a_file =
-        |side, usual| judging.attribute(side).is_some_and(|file| !file.is_empty() && file != usual);
     let has_points =
         |node: Node| node.attribute("points").is_some_and(|points| points.parse() != Ok(0.0));
     unsupported(&[
         (tests.descendants().any(has_points), "scoring and subtasks"),
         (judging.attribute("run-count").is_some_and(|runs| runs != "1"), "multi-pass judging"),
-        (
-            names_a_file("input-file", "stdin") || names_a_file("output-file", "stdout"),
-            "named input and output files",
-        ),
         (
             all(problem, "files/resources/file/assets/asset")
                 .iter()

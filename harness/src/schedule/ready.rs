@@ -119,7 +119,12 @@ impl<'a> ReadyEntry<'a> {
         }
 
         let answer = if answer.is_some() { answer } else { self.judge.reference_answer(&input)? };
-        let candidate = Candidate { program: &self.program, limits: self.entry.limits(), grace };
+        let candidate = Candidate {
+            program: &self.program,
+            limits: self.entry.limits(),
+            grace,
+            is_reference: self.entry.role == Role::Reference,
+        };
         let trial = match self.entry.role {
             Role::Reference => self.judge.cross_check(candidate, &input, answer.as_ref())?,
             _ => self.judge.attempt(candidate, &input, answer.as_ref())?,

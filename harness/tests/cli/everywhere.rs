@@ -121,3 +121,32 @@ fn a_traceback_names_the_users_file_and_a_source_in_utf_16_is_named() {
     );
     folder.harness("--cases t --solution a.c").expect(1, &["a.c is saved as UTF-16"]);
 }
+
+#[test]
+fn a_solution_must_use_the_named_files_and_a_reference_may() {
+    let folder = Folder::new();
+    let keys = "input-file = 'a.in'\noutput-file = 'a.out'\ncompare = 'exact'\nreferences = ['streams.py', 'files.py']";
+    folder.write(
+        "judge.toml",
+        format!("[problems.a]\ntime-limit = '20s'\noutput-limit = '1KiB'\n{keys}"),
+    );
+    folder.case("cases/a/1", format!("7{}\n", " ".repeat(5000)), "7\n");
+    let (read, write) = ("int(open('a.in').read())", "file=open('a.out', 'w')");
+    let programs = [
+        ("files", format!("print({read}, {write})"), "AC"),
+        ("prints", format!("print({read})"), "WA"),
+        ("streams", "print(int(input()))".into(), "RE"),
+        ("floods", format!("print('7' * 2000, {write})"), "OLE"),
+    ];
+    for (name, code, _) in &programs {
+        folder.write(&format!("{name}.py"), code);
+    }
+    for (name, _, verdict) in programs {
+        assert_eq!(folder.verdicts(&format!("--solution {name}.py")), verdict);
+    }
+    assert_eq!(folder.verdicts("verify"), "AC; AC");
+    folder
+        .harness("--solution files.py --output-file b.out")
+        .expect(1, &["did not write b.out", "--output-file b.out"]);
+    folder.harness("--input-file ../a.in").expect(2, &["cannot be a name"]);
+}

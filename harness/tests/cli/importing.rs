@@ -175,15 +175,20 @@ fn a_polygon_package_verifies_if_it_is_a_full_one() {
     for (from, to, reason) in [
         ("count>1<", "count>2<", "download the full package"),
         ("<test/>", "<test points=\"5\"/>", "scoring"),
-        ("input-file=\"\"", "input-file=\"a.in\"", "named input and output files"),
+        ("input-file=\"\"", "input-file=\"/a.in\"", "its input-file cannot be used"),
         ("check.c", "../../judge.toml", "outside the package"),
     ] {
         pack(&xml.replace(from, to).replace("../../", &folder.path("").display().to_string()));
         assert_refused(&folder, "p.zip", reason);
     }
+    pack(&xml.replace("output-file=\"\"", "output-file=\"a.out\""));
+    folder.harness("import p.zip --name named").expect(0, &["named"]);
+    assert!(folder.read("judge.toml").contains("output-file = \"a.out\""));
     pack(xml);
     folder.harness("import p.zip").expect(0, &["imported adding"]);
-    folder.harness("verify").expect(0, &["of 7.5 s", "of 128 MiB", "zero.py: 1 case, as expected"]);
+    folder
+        .harness("verify adding")
+        .expect(0, &["of 7.5 s", "of 128 MiB", "zero.py: 1 case, as expected"]);
 }
 
 #[test]

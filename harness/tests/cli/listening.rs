@@ -108,6 +108,19 @@ fn what_the_payload_lacks_is_said() {
 }
 
 #[test]
+fn named_files_are_set_and_a_tolerance_is_guessed_for_decimals() {
+    let server = listening();
+    let mut payload = problem("Cows", "cows");
+    payload["input"] = json!({"type": "file", "fileName": "cows.in"});
+    payload["output"] = json!({"type": "file", "fileName": "cows.out"});
+    payload["tests"] = json!([{"input": "3\n", "output": "0.333333333\n"}]);
+    assert_eq!(server.post("127.0.0.1", USUAL, &payload), "200");
+    server.harness.until("is a guess");
+    let code = "print(1 / int(open('cows.in').read()), file=open('cows.out', 'w'))";
+    assert_eq!(server.folder.write("solutions/cows.py", code).verdicts(""), "AC");
+}
+
+#[test]
 fn web_pages_and_bad_requests_are_refused_and_listening_goes_on() {
     let server = listening();
     let (before, payload) = (server.folder.listing(), problem("A", "a"));

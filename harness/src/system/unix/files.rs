@@ -76,6 +76,11 @@ pub fn disk_is_full(folder: &Path) -> bool {
         .is_ok_and(|disk| (disk.f_files > 0 && disk.f_favail == 0) || disk.f_bavail == 0)
 }
 
+/// Undoes what the system's text mode did to a file that a program wrote. Here it does nothing.
+pub fn end_lines_with_lf(_: &File) -> io::Result<()> {
+    Ok(())
+}
+
 pub fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
     file.read_exact_at(bytes, offset)
 }

@@ -10,6 +10,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     LOCKFILE_FAIL_IMMEDIATELY,
 };
 
+pub use super::line_ends::rewrite as end_lines_with_lf;
 use super::sys;
 use crate::system::{FileIdentity, HOST};
 

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use super::scaffold;
 use crate::catalog::{self, CaseStore};
 use crate::config::edit::{Addition, Editor};
-use crate::config::{ProblemTable, Written};
+use crate::config::{FileName, ProblemTable, Written};
 use crate::exec::{Blob, Cancel};
 use crate::text;
 use crate::units::ByteSize;
@@ -21,6 +21,8 @@ use crate::units::ByteSize;
 /// For each address. More connections wait their turn.
 const READERS: usize = 8;
 const MOST_SAMPLES: usize = 1000;
+/// The extension sends no tolerance, and this is the usual one.
+const GUESSED_RULE: &str = "float:1e-6";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -130,6 +132,19 @@ fn read_payload(stream: &TcpStream) -> Result<Payload, http::BadRequest> {
 }
 
 impl Payload {
+    fn file_for(&self, stream: Option<&Stream>) -> Option<FileName> {
+        let stream =
+            stream.filter(|stream| stream.r#type == "file" && self.interactive != Some(true))?;
+        stream.file_name.as_ref()?.parse().ok()
+    }
+
+    fn has_decimals(&self) -> bool {
+        let is_decimal =
+            |word: &str| word.contains('.') && !word.ends_with('.') && word.parse::<f64>().is_ok();
+        self.interactive != Some(true)
+            && self.tests.iter().flat_map(|sample| sample.output.split_whitespace()).any(is_decimal)
+    }
+
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if self.interactive == Some(true) {
@@ -138,7 +153,9 @@ impl Payload {
             );
         }
         for (stream, usual) in [(&self.input, "stdin"), (&self.output, "stdout")] {
-            if let Some(stream) = stream.as_ref().filter(|stream| stream.r#type != usual) {
+            if let Some(stream) = stream.as_ref().filter(|stream| stream.r#type != usual)
+                && self.file_for(Some(stream)).is_none()
+            {
                 let file = text::shortened(
                     stream.file_name.as_ref().or(stream.pattern.as_ref()).map_or("", |name| name),
                     80,
@@ -147,6 +164,9 @@ impl Payload {
                     "its judge uses the file {file:?} in place of {usual}; here, use {usual}"
                 ));
             }
+        }
+        if self.has_decimals() {
+            notes.push(format!("its answers have decimals, so `compare = \"{GUESSED_RULE}\"` is a guess: see the statement"));
         }
         if self.tests.is_empty() {
             notes.push("it came with no samples".into());
@@ -164,6 +184,9 @@ impl Payload {
                 .time_limit
                 .and_then(|time| Written::seconds(time.floor() / 1000.0).ok()),
             memory_limit: self.memory_limit.and_then(|memory| Written::size(size(memory)).ok()),
+            compare: GUESSED_RULE.parse().ok().filter(|_| self.has_decimals()),
+            input_file: self.file_for(self.input.as_ref()),
+            output_file: self.file_for(self.output.as_ref()),
             ..ProblemTable::default()
         };
         let mut notes = self.notes();

@@ -306,6 +306,12 @@ impl Language {
         debug.or(self.build.as_ref()).map(String::as_str)
     }
 
+    /// What judge.toml adds for its compiler or, if it is a script, for its interpreter.
+    fn added_flags(&self, profile: Profile) -> String {
+        let debug = self.debug_flags.iter().filter(|_| profile == Profile::Debug);
+        Vec::from_iter(self.flags.iter().chain(debug).map(String::as_str)).join(" ")
+    }
+
     /// Whether its sources are read when it runs.
     fn is_script(&self) -> bool {
         self.run.as_ref().is_some_and(|run| run.contains("{source") || run.contains("{folder}"))

@@ -21,6 +21,9 @@ pub struct Language {
     pub shebang: Option<String>,
     pub build: Option<String>,
     pub debug_build: Option<String>,
+    pub flags: Option<String>,
+    pub debug_flags: Option<String>,
+    pub libraries: Vec<PathBuf>,
     pub retry: Option<Vec<Retry>>,
     pub run: Option<String>,
     pub environment: BTreeMap<String, String>,
@@ -81,6 +84,9 @@ impl Languages {
                 .or(old.debug_build.filter(|_| changes.build.is_none())),
             build: changes.build.or(old.build),
             self_contained: changes.self_contained.or(old.self_contained),
+            flags: changes.flags,
+            debug_flags: changes.debug_flags,
+            libraries: changes.libraries,
             retry: changes.retry.or(old.retry),
             run: changes.run.or(old.run),
             environment: old.environment.into_iter().chain(changes.environment).collect(),
@@ -106,6 +112,13 @@ impl Languages {
             if words::split(command).is_none_or(|words| words.is_empty()) {
                 return Err(format!("the command {command:?} is empty or has an unclosed quote"));
             }
+        }
+        if [&language.flags, &language.debug_flags]
+            .into_iter()
+            .flatten()
+            .any(|flags| words::split(flags).is_none())
+        {
+            return Err("its flags have an unclosed quote".into());
         }
         self.rows.push(language);
         Ok(())

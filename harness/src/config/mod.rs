@@ -114,7 +114,17 @@ impl Config {
     pub fn languages(&self) -> Result<Languages> {
         let mut languages = Languages::built_in();
         for (name, changes) in &self.file.languages {
-            let changed = languages.change(name, changes.clone());
+            let locate = |written: &PathBuf| {
+                let path = match written.strip_prefix("~").ok().zip(std::env::home_dir()) {
+                    Some((rest, home)) => home.join(rest),
+                    None => written.clone(),
+                };
+                anyhow::Ok(dunce::canonicalize(
+                    self.existing(&["languages", name, "libraries"], &path)?,
+                )?)
+            };
+            let libraries = changes.libraries.iter().map(locate).collect::<Result<_>>()?;
+            let changed = languages.change(name, Language { libraries, ..changes.clone() });
             changed.map_err(|reason| self.mistake(&["languages", name], reason))?;
         }
         languages.root = files::real_path(&self.root.join("."));

@@ -233,3 +233,36 @@ fn a_broken_set_up_is_not_a_compile_error() {
     folder.shell("export GCC_EXEC_PREFIX=/nowhere/; harness").expect(2, &["FAIL"]);
     assert_eq!(judge(&folder, "unlinked.c"), "CE");
 }
+
+#[test]
+fn flags_and_libraries_add_to_a_language() {
+    let rows = "[languages]\n\
+        c = { flags = '-DONE=1', debug-flags = '-DTWO=2', libraries = ['lib'] }\n\
+        python = { debug-flags = '-O', libraries = ['lib'] }\n\
+        java.libraries = ['lib']\njavascript.libraries = ['lib']\nrust.flags = '--cfg mine'";
+    let folder = Folder::with_sum(rows);
+    let c = "#include <v.h>\nint main(void) {\n#ifdef TWO\nprintf(\"%d\", ONE + TWO);\n#endif\n}";
+    let java = "class A { public static void main(String[] a) { System.out.print(V.N); } }";
+    let rust = "#[cfg(mine)] fn main() { print!(\"3\") }";
+    for (name, code) in [
+        ("a.c", c),
+        ("lib/v.h", "#include <stdio.h>"),
+        ("a.py", "import v; assert False; print(v.N)"),
+        ("lib/v.py", "N = 3"),
+        ("A.java", java),
+        ("lib/V.java", "class V { static int N = 3; }"),
+        ("a.js", "console.log(require('v'))"),
+        ("lib/v.js", "module.exports = 3"),
+        ("a.rs", rust),
+        ("p/src/main.rs", rust),
+        ("p/Cargo.toml", PACKAGE),
+    ] {
+        folder.write(name, code);
+    }
+    let all = "--case 1 --time-limit 20s --solution a.c --solution a.py";
+    let others = "--solution A.java --solution a.js --solution a.rs --solution p/src/main.rs";
+    assert_eq!(folder.verdicts(&format!("{all} {others}")), "WA; RE; AC; AC; AC; AC");
+    assert_eq!(folder.verdicts(&format!("{all} --debug")), "AC; AC");
+    folder.write("judge.toml", "[problems.sum]\n[languages.c]\nlibraries = ['lob']");
+    folder.harness("--solution a.c").expect(2, &["judge.toml:3", "there is no file lob"]);
+}

@@ -23,6 +23,9 @@ const NO_SANITIZERS: &str = "this compiler has no sanitizers, so --debug checks 
 
 pub fn build(build: &mut Build) -> Result<()> {
     let Some(mut command) = build.command(Some(DEBUG_FLAGS))? else { return Ok(()) };
+    for library in &build.sources.language.libraries {
+        command.words.extend(["-I".into(), utf8(library)?]);
+    }
     // It is searched last, so a compiler's own header comes first.
     let spare = spare_headers(build)?;
     command.words.extend(["-idirafter".into(), utf8(&spare)?]);

@@ -114,8 +114,9 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
     build.values.set("name", &target.name);
     let line =
         language.build_command(build.profile).context("[languages.cargo] has no build command")?;
-    let flags = build.sources.table.flags.as_deref().unwrap_or_default();
-    let mut command = command(build, &format!("{line} {flags}"))?;
+    let mut command = command(build, line)?;
+    command.words.extend(build.values.expand(&language.added_flags(build.profile)));
+    command.words.extend(build.added_words());
     native::adapt(&mut command.words, &HOST, Family::Rust, build.stack);
     for word in command.words.iter_mut().filter(|word| *word == "--bin") {
         *word = format!("--{}", target.kind[0]);

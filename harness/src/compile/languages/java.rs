@@ -63,6 +63,8 @@ fn copy_modules(
     let mut roots = BTreeSet::from([home.to_owned(), build.working_folder()]);
     roots.extend(top.map(PathBuf::from).into_iter().chain(build.named_folders()));
 
+    roots.extend(build.sources.language.libraries.iter().cloned());
+
     build.uses.files.extend(build.sources.units.iter().cloned());
     let (mut waiting, mut tried, mut copies) =
         (build.sources.units.clone(), HashSet::new(), Vec::new());

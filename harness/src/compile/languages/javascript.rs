@@ -18,8 +18,9 @@ use crate::system::HOST;
 
 pub fn build(build: &mut Build) -> Result<()> {
     let variables = build.toolchain.build_command(vec![String::new()])?.environment;
-    let global: Vec<PathBuf> =
+    let mut global: Vec<PathBuf> =
         variables.get("NODE_PATH").into_iter().flat_map(env::split_paths).collect();
+    global.extend_from_slice(&build.sources.language.libraries);
     let (mut waiting, mut seen, mut is_absolute) =
         (vec![build.sources.main.clone()], HashSet::new(), false);
     while let Some(written) = waiting.pop() {
@@ -149,17 +150,17 @@ fn resolve(uses: &mut Uses, name: &str, folder: &Path, global: &[PathBuf]) -> Ve
     if package.as_os_str().is_empty() {
         return Vec::new();
     }
-    let places = folder
-        .ancestors()
-        .map(|above| above.join("node_modules"))
-        .chain(global.to_vec())
-        .map(|place| place.join(&package));
+    let in_modules = folder.ancestors().map(|above| above.join("node_modules"));
+    let lone_files = global.iter().map(|place| place.join(name).with_added_extension("js"));
+    let lone_file = first_file(uses, lone_files);
+    let places = in_modules.chain(global.to_vec()).map(|place| place.join(&package));
     let found = places
         .inspect(|place| _ = uses.consulted.insert(place.clone()))
         .find(|place| place.is_dir());
     let entries =
         found.into_iter().flat_map(|package| WalkDir::new(package).follow_links(true)).flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+    files.chain(lone_file).collect()
 }
 
 #[cfg(test)]

@@ -118,6 +118,10 @@ impl Build<'_> {
                 size,
             )?;
         }
+        if !self.is_compiled() {
+            let flags = self.values.expand(&language.added_flags(self.profile));
+            self.artifact.runner_flags.extend(flags);
+        }
         if language.is_script() {
             let (mirror, main_copy) =
                 (Mirror::in_build(self.output), self.artifact.main_copy.as_ref());
@@ -136,10 +140,15 @@ impl Build<'_> {
 
     fn refuse_unused_settings(&self, family: Family) -> Result<()> {
         let Sources { language, origin, members, table, .. } = self.sources;
-        let is_compiled =
-            language.build.is_some() && !matches!(family, Family::Python | Family::JavaScript);
+        let takes_libraries = !matches!(family, Family::Rust | Family::Other);
         let fault = match table {
-            ProgramTable { flags: Some(_), .. } if !is_compiled => {
+            _ if !takes_libraries && !language.libraries.is_empty() => {
+                "is in a language that cannot use `libraries`"
+            }
+            _ if language.libraries.iter().any(|path| !path.is_dir()) => {
+                "has `libraries` that are not folders"
+            }
+            ProgramTable { flags: Some(_), .. } if !self.is_compiled() => {
                 "is not compiled, so `flags` would do nothing"
             }
             ProgramTable { entry: Some(_), .. } if members.is_empty() && family != Family::Java => {
@@ -177,11 +186,24 @@ impl Build<'_> {
         Ok(())
     }
 
+    fn is_compiled(&self) -> bool {
+        let language = self.sources.language;
+        language.build.is_some()
+            && !matches!(Family::of(language, self.profile), Family::Python | Family::JavaScript)
+    }
+
     fn words(&self) -> Vec<String> {
         let line = self.sources.language.build_command(self.profile);
         let mut words = line.map(|line| self.values.expand(line)).unwrap_or_default();
-        words.extend(self.sources.table.flags.iter().flat_map(|flags| self.values.expand(flags)));
+        words.extend(self.added_words());
         words
+    }
+
+    /// What judge.toml adds to the command, for the language and then for this program.
+    fn added_words(&self) -> Vec<String> {
+        let Sources { language, table, .. } = self.sources;
+        let shared = self.is_compiled().then(|| language.added_flags(self.profile));
+        shared.iter().chain(&table.flags).flat_map(|flags| self.values.expand(flags)).collect()
     }
 
     /// The folder of judge.toml, if the command has a path that starts there. Otherwise the
@@ -212,8 +234,14 @@ impl Build<'_> {
         let mut words = self.words();
         if self.profile == Profile::Debug && language.debug_build.is_none() {
             match debug_flags {
-                Some(flags) => words.extend(flags.split_whitespace().map(String::from)),
-                None if Family::of(language, self.profile) != Family::Other => {}
+                // The user's own come later, and so win.
+                Some(flags) => {
+                    let added = self.added_words().len();
+                    let end = words.len() - added;
+                    words.splice(end..end, flags.split_whitespace().map(String::from));
+                }
+                None if Family::of(language, self.profile) != Family::Other
+                    || language.debug_flags.is_some() => {}
                 None => return Err(no_debug_build(language)),
             }
         }

@@ -29,6 +29,9 @@ pub fn build(build: &mut Build) -> Result<()> {
             .words
             .extend(Some(utf8(&builder.languages.root().join(&folder))?).filter(|_| folder != *""));
     }
+    for library in &build.sources.language.libraries {
+        listing.words.push(utf8(library)?);
+    }
     let (listing, checked) = thread::scope(|scope| {
         // Not in the user's folder, whose files would be imported in place of Python's own.
         let listing = scope.spawn(|| builder.run_tool(listing, output));

@@ -18,8 +18,8 @@ use self::layout::FileKind;
 pub use self::layout::{can_name_a_case, is_case_file, is_litter};
 pub use self::name::CaseName;
 pub use self::selection::{
-    CaseFilter, note_on_loose_cases, owner_of_attempts, problem_of_attempts, select_cases,
-    select_problems,
+    CaseFilter, folder_beside, note_on_loose_cases, owner_of_attempts, problem_of_attempts,
+    select_cases, select_problems,
 };
 pub use self::store::CaseStore;
 use crate::config::{Judging, Order, Problem};

@@ -32,7 +32,7 @@ pub struct Bench {
 impl Bench {
     pub fn execute(self) -> Result<Exit> {
         let Bench { selection, attempts, budget, rules, outputs } = self;
-        let request = rules.request(selection, attempts);
+        let request = rules.request(selection, attempts).with_files_as_attempts()?;
         let config = request.config()?;
         let plan = request.plan(
             &config,

@@ -3,6 +3,7 @@
 mod add;
 mod bench;
 mod completions;
+mod exec;
 mod import;
 mod init;
 mod listen;
@@ -24,7 +25,7 @@ use clap::{Parser, Subcommand};
 
 use self::output::Exit;
 use crate::compile::shortcuts;
-use crate::exec;
+use crate::exec::handle_interrupts;
 use crate::system::Runtime;
 
 /// A local judge for competitive programming. With no command, it runs `run`.
@@ -46,6 +47,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Exec(exec::Exec),
     Verify(verify::Verify),
     Add(add::Add),
     Init(init::Init),
@@ -67,6 +69,7 @@ impl Command {
     fn execute(self) -> Result<Exit> {
         match self {
             Command::Run(command) => command.execute(),
+            Command::Exec(command) => command.execute(),
             Command::Verify(command) => command.execute(),
             Command::Add(command) => command.execute(),
             Command::Init(command) => command.execute(),
@@ -87,7 +90,7 @@ impl Command {
 
 pub fn main() -> ExitCode {
     let outcome = Runtime::start().map_err(anyhow::Error::from).and_then(|_runtime| {
-        exec::handle_interrupts()?;
+        handle_interrupts()?;
         let Cli { command, run } = match Cli::try_parse() {
             Ok(cli) => cli,
             Err(usage) => {

@@ -22,8 +22,8 @@ pub fn existing(text: &str) -> Result<PathBuf, String> {
 /// Which problems and cases.
 #[derive(Args, Default)]
 pub struct Selection {
-    /// The problems, by their names in judge.toml [default: all]
-    #[arg(value_name = "PROBLEM")]
+    /// Problems by their names in judge.toml, or sources to judge on their cases [default: all]
+    #[arg(value_name = "PROBLEM|FILE")]
     pub problems: Vec<String>,
     /// Only the cases or groups that match; may be repeated
     #[arg(long = "case", value_name = "GLOB", allow_hyphen_values = true)]

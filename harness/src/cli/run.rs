@@ -13,6 +13,7 @@ use crate::schedule::Entry;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   harness run
+  harness a.cpp
   harness run watermelon --solution attempt.cpp --case 'sample*'
   harness run --cases tests --solution attempt.py --compare float:1e-6")]
 pub struct Run {
@@ -31,7 +32,7 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result<Exit> {
         let Run { selection, attempts, rules, extent, outputs } = self;
-        let request = rules.request(selection, attempts);
+        let request = rules.request(selection, attempts).with_files_as_attempts()?;
         let config = request.config()?;
         let plan =
             request.plan(&config, Purpose::Run, request.suites(&config)?, Entry::own_solution);

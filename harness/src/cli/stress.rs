@@ -27,6 +27,7 @@ Examples:
   harness stress watermelon --solution attempt.cpp
   harness stress --solution a.cpp --generator gen.py --reference slow.py --validator valid.py")]
 pub struct Stress {
+    #[arg(value_name = "PROBLEM|FILE")]
     problem: Option<String>,
     #[command(flatten)]
     attempts: Attempts,
@@ -62,6 +63,7 @@ impl Stress {
         let (keys, one) = (&mut request.overrides.keys, |path| Paths(vec![path]));
         (keys.generator, keys.references, keys.validator) =
             (self.generator, self.reference.map(one), self.validator.map(one));
+        let request = request.with_files_as_attempts()?;
         let (config, problem) = request.problem_to_stress()?;
         let own = problem.solution.clone().map(Source::Path);
         let source = match &request.attempts[..] {

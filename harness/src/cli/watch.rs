@@ -27,7 +27,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn execute(self) -> Result<Exit> {
-        let request = self.rules.request(self.selection, self.attempts);
+        let request = self.rules.request(self.selection, self.attempts).with_files_as_attempts()?;
         watch::watch(&request, self.fail_fast, &mut |status| match status {
             Status::Starting => {
                 let fresh_page = if io::stdout().is_terminal() { "\x1b[H\x1b[2J" } else { "\n" };

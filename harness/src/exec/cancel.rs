@@ -11,11 +11,15 @@ pub const INTERRUPTED_EXIT_CODE: u8 = 130;
 /// The way out may be blocked, as by a reader that does not read. The supervisors clean up anyway.
 const LONGEST_CLEAN_UP: Duration = Duration::from_secs(5);
 
+static IS_THE_PROGRAMS: AtomicBool = AtomicBool::new(false);
 static ALL: Mutex<Vec<Weak<Cancel>>> = Mutex::new(Vec::new());
 
 /// From now on Ctrl-C sets every [`Cancel`], or ends the process if there is none.
 pub fn handle_interrupts() -> io::Result<()> {
     system::on_interrupt(|| {
+        if IS_THE_PROGRAMS.load(SeqCst) {
+            return;
+        }
         let alive: Vec<_> = ALL.lock().unwrap().iter().filter_map(Weak::upgrade).collect();
         alive.iter().for_each(|cancel| cancel.set());
         if !alive.is_empty() {
@@ -23,6 +27,11 @@ pub fn handle_interrupts() -> io::Result<()> {
         }
         process::exit(INTERRUPTED_EXIT_CODE.into())
     })
+}
+
+/// For when a program has the terminal, and gets Ctrl-C itself. A debugger lives on after one.
+pub fn leave_interrupts_to_the_program() {
+    IS_THE_PROGRAMS.store(true, SeqCst);
 }
 
 /// Setting it kills the programs that run under it.

@@ -11,7 +11,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub use self::blob::Blob;
-pub use self::cancel::{Cancel, INTERRUPTED_EXIT_CODE, handle_interrupts};
+pub use self::cancel::{
+    Cancel, INTERRUPTED_EXIT_CODE, handle_interrupts, leave_interrupts_to_the_program,
+};
 pub use self::pool::Pool;
 pub use self::scratch::Scratch;
 use crate::process::{Command, Limits, Outcome};

@@ -20,9 +20,10 @@ use self::unix as back_end;
 use self::windows as back_end;
 
 // Running programs.
-pub use self::back_end::{
-    Core, Runtime, Supervisor, ceilings, inherited_path, pipes, start_in_the_background,
-};
+pub use self::back_end::{Core, Runtime, Supervisor, ceilings, inherited_path, pipes};
+
+// Starting those that are not judged.
+pub use self::back_end::{run_in_the_foreground, start_in_the_background};
 
 // Stopping them.
 pub use self::back_end::{Alarm, interrupted, on_interrupt};

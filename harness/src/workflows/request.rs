@@ -1,11 +1,11 @@
 //! What a command was asked to judge, and the problems and the plan that this comes to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::catalog::{self, CaseFilter};
+use crate::catalog::{self, Case, CaseFilter};
 use crate::compile::{Profile, Source};
 use crate::config::{Config, Overrides, Problem};
 use crate::words;
@@ -26,6 +26,37 @@ pub struct Request {
 }
 
 impl Request {
+    /// Takes each name that is a file, and no problem, for an attempt. If judge.toml does not say
+    /// whose it is, a folder of cases beside it is its own.
+    pub fn with_files_as_attempts(mut self) -> Result<Request> {
+        if !self.problems.iter().any(|name| Path::new(name).is_file()) {
+            return Ok(self);
+        }
+        let config = Config::find_or_default()?;
+        let is_file = |name: &mut String| !config.has_problem(name) && Path::new(name).is_file();
+        let files = Vec::from_iter(self.problems.extract_if(.., is_file).map(PathBuf::from));
+        self.attempts.extend(files.iter().cloned().map(Source::Path));
+        let is_placed = !self.problems.is_empty()
+            || self.overrides.cases.is_some()
+            || self.overrides.keys.generator.is_some();
+        if files.is_empty()
+            || is_placed
+            || catalog::owner_of_attempts(&config, &self.attempt_paths())?.is_some()
+        {
+            return Ok(self);
+        }
+        let mut folders = Vec::from_iter(files.iter().map(|file| catalog::folder_beside(file)));
+        folders.dedup();
+        ensure!(folders.len() == 1, "these files have different cases: judge them apart");
+        self.overrides.cases = folders.remove(0);
+        ensure!(
+            self.overrides.cases.is_some() || config.path().exists(),
+            "{} has no cases: put 1.in and 1.out in a folder tests/ beside it, or give --cases DIR",
+            files[0].display()
+        );
+        Ok(self)
+    }
+
     /// judge.toml, which may be absent if the cases are named.
     pub fn config(&self) -> Result<Config> {
         if self.overrides.cases.is_some() { Config::find_or_default() } else { Config::require() }
@@ -35,9 +66,7 @@ impl Request {
         let (overrides, paths) = (&self.overrides, self.attempt_paths());
         let problems = match (&overrides.cases, &self.problems[..], &self.attempts[..]) {
             (_, [name, ..], _) if !config.has_problem(name) && Path::new(name).is_file() => {
-                bail!(
-                    "{name} is a file, not a problem: judge it by `harness run --solution {name}`"
-                )
+                bail!("{name} is a file, not a problem: judge it by `harness run {name}`")
             }
             (Some(_), [], []) => {
                 bail!(
@@ -92,6 +121,35 @@ impl Request {
             None => bail!(which_problem(&config)),
         }?;
         Ok((config, problem))
+    }
+
+    /// The one problem or file that is named, its program, and the one case that is chosen, if any.
+    pub fn program_to_exec(self, config: &Config) -> Result<(Problem, PathBuf, Option<Case>)> {
+        let named = Path::new(&self.problems[0]).to_owned();
+        let is_file = !config.has_problem(&self.problems[0]) && named.is_file();
+        let (problem, case) = if is_file && self.filters.is_empty() {
+            // On the user's own input, a file needs no problem.
+            (
+                match catalog::owner_of_attempts(config, &[&named])? {
+                    Some(name) => config.problem(name, &self.overrides)?,
+                    None => config.unlisted_problem("", &self.overrides)?,
+                },
+                None,
+            )
+        } else {
+            let request = self.with_files_as_attempts()?;
+            let Suite { problem, mut cases, chosen, .. } = request.suites(config)?.remove(0);
+            let case = match (&request.filters[..], &chosen[..]) {
+                ([], _) => None,
+                (_, &[only]) => Some(cases.swap_remove(only)),
+                _ => bail!("--case matches {}: name one", text::count(chosen.len(), "case")),
+            };
+            (problem, case)
+        };
+        let source = if is_file { Some(named) } else { problem.solution.clone() };
+        let source =
+            source.with_context(|| format!("{} has no solution: name a file", problem.name))?;
+        Ok((problem, source, case))
     }
 
     pub fn attempt_paths(&self) -> Vec<&Path> {

@@ -10,6 +10,7 @@ mod configuration;
 #[cfg(unix)]
 mod environment;
 mod everywhere;
+mod files;
 mod folder;
 mod importing;
 mod interaction;

@@ -51,4 +51,4 @@ pub use self::launcher::{Core, inherited_path, nameless};
 pub use self::nursery::Runtime;
 pub use self::signals::{Alarm, interrupted, on_interrupt};
 pub use self::supervisor::Supervisor;
-pub use self::sys::start_in_the_background;
+pub use self::sys::{run_in_the_foreground, start_in_the_background};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsString, c_int};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -12,7 +12,7 @@ use std::{io, ptr};
 
 use rustix::process::{Pid, Resource, Rlimit};
 
-use super::kernel::PEAK_UNIT;
+use super::kernel::{self, PEAK_UNIT};
 use crate::process::{Crash, Ending};
 use crate::units::ByteSize;
 
@@ -119,6 +119,19 @@ pub fn limit_on_start(command: &mut Command, rlimits: [(Resource, Rlimit); 3]) {
 pub fn is_in_group(process: Pid, group: Pid) -> bool {
     // SAFETY: the call takes no pointer.
     unsafe { libc::getpgid(process.as_raw_pid()) == group.as_raw_pid() }
+}
+
+/// Runs a program on our own terminal, with as large a `stack` as it is allowed.
+pub fn run_in_the_foreground(mut command: Command, stack: ByteSize) -> io::Result<Ending> {
+    let Rlimit { maximum, .. } = rustix::process::getrlimit(Resource::Stack);
+    let current = Some(stack.min(kernel::largest_stack()).0.min(maximum.unwrap_or(u64::MAX)));
+    let enlarge = move || {
+        _ = rustix::process::setrlimit(Resource::Stack, Rlimit { current, maximum });
+        Ok(())
+    };
+    // SAFETY: `enlarge` only makes a system call, and neither allocates nor takes a lock.
+    let status = unsafe { command.pre_exec(enlarge) }.status()?;
+    Ok(status.signal().map_or(Ending::Exited(status.code().unwrap_or_default()), crash))
 }
 
 /// Starts a process that takes only spare time, has no terminal, and may outlive this one.

@@ -107,6 +107,11 @@ impl Running for Tree {
     }
 }
 
+/// Runs a program on our own console. Its stack is what it was built with.
+pub fn run_in_the_foreground(mut command: Command, _stack: ByteSize) -> io::Result<Ending> {
+    ending(command.status()?.code().unwrap_or_default())
+}
+
 /// A crash is an exit with the code of the exception.
 fn ending(code: i32) -> io::Result<Ending> {
     let (kind, name) = match code {

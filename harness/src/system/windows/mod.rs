@@ -18,6 +18,7 @@ mod supervisor;
 #[allow(unsafe_code)]
 mod sys;
 
+pub use self::job::run_in_the_foreground;
 pub use self::signals::{Alarm, Runtime, interrupted, on_interrupt};
 pub use self::supervisor::Supervisor;
 pub use self::sys::{memory_available, start_in_the_background};

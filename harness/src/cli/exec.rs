@@ -1,0 +1,59 @@
+use std::io::{self, Write};
+
+use anyhow::{Context, Result, bail};
+
+use super::options::{Attempts, Rules, Selection};
+use super::output::Exit;
+use crate::catalog::CaseFilter;
+use crate::compile::Source;
+use crate::config::Config;
+use crate::exec::Cancel;
+use crate::judge::{Engine, Options, Refusal};
+use crate::process::Ending;
+use crate::workflows::exec;
+use crate::{text, words};
+
+/// Build a solution, and run it on your own terminal or on one case, with nothing cut
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  harness exec a.cpp
+  harness exec watermelon --case sample-1
+  harness exec a.cpp --case 3 --debug --under gdb")]
+pub struct Exec {
+    #[arg(value_name = "PROBLEM|FILE")]
+    target: String,
+    /// Take the input from this case [default: standard input]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    case: Option<CaseFilter>,
+    /// Start it through a debugger or another tool, as in 'valgrind -q'
+    #[arg(long, value_name = "CMD")]
+    under: Option<String>,
+    #[command(flatten)]
+    rules: Rules,
+}
+
+impl Exec {
+    pub fn execute(self) -> Result<Exit> {
+        let under = words::split(&self.under.unwrap_or_default())
+            .context("--under has an unclosed quote")?;
+        let selection =
+            Selection { problems: vec![self.target], filters: Vec::from_iter(self.case) };
+        let request = self.rules.request(selection, Attempts::default());
+        let config = Config::find_or_default()?;
+        let options = Options { unconfined: true, ..request.options };
+        let (problem, source, case) = request.program_to_exec(&config)?;
+        let source = Source::Path(source);
+
+        let engine = Engine::new(&config, [&problem].into_iter(), options, Cancel::new()?)?;
+        let warn = |said: &str| _ = writeln!(io::stderr(), "{}", text::printable_lines(said));
+        match exec::exec(
+            &engine,
+            exec::Exec { problem: &problem, source: &source, case: case.as_ref(), under },
+            warn,
+        )? {
+            Ending::Exited(0) => Ok(Exit::Success),
+            Ending::Exited(code) => bail!(Refusal(format!("{source} ended with exit code {code}"))),
+            Ending::Crashed(_, name) => bail!(Refusal(format!("{source} was killed by {name}"))),
+        }
+    }
+}

@@ -82,3 +82,19 @@ fn javac_builds_the_same_with_its_archive() {
     let mut all = walkdir::WalkDir::new(folder.path("../cache")).into_iter().flatten();
     assert!(all.any(|file| file.file_name() == "classes.jsa"));
 }
+
+#[test]
+fn the_macros_of_a_pragma_are_as_they_are_without_a_header() {
+    let folder = logging("g++", "languages.cpp.build = 'bin/g++ -o {binary} {source}'");
+    let opening = "#pragma GCC optimize(\"Ofast\")\n#include <bits/stdc++.h>\n";
+    let test = "#ifdef __FAST_MATH__\nint main() { puts(\"set\"); }\n#else\nint main() { puts(\"unset\"); }\n#endif\n";
+    let found = |rest: &str| {
+        let output =
+            judge(folder.write("own.h", test).write("a.cpp", format!("{opening}{rest}")), "a.cpp");
+        output.expect(1, &["set\""]).stdout.contains("unset")
+    };
+    let plain = found(test);
+    assert_eq!([found(test), found("#include \"own.h\"\n")], [plain; 2]);
+    let other = folder.write("a.cpp", format!("{opening}int main() {{ puts(\"3\"); }}"));
+    assert!(judge(other, "a.cpp").expect(0, &[]).stderr.contains("opening-lines.h"));
+}

@@ -46,7 +46,8 @@ pub fn build(build: &mut Build) -> Result<()> {
 
     let order = header::order(build, &command);
     let shortcut = order.as_ref().and_then(|order| order.ready());
-    let quick = shortcut.as_ref().map_or(&[][..], |shortcut| &shortcut.flags);
+    let usable = shortcut.as_ref().filter(|shortcut| !shortcut.shows_to(&build.sources.main));
+    let quick = usable.map_or(&[][..], |shortcut| &shortcut.flags);
     let (files, compiled) = thread::scope(|scope| {
         let compiled = scope.spawn(|| run(&command, quick));
         let listing = run(&listing_command(&command), &[]);
@@ -56,7 +57,9 @@ pub fn build(build: &mut Build) -> Result<()> {
     });
     let (files, mut compiled) = (files?, compiled?);
     let fits = shortcut.as_ref().is_some_and(|shortcut| shortcut.fits(&files));
-    if !quick.is_empty() && (!fits || header::shows_in(&compiled.said)) {
+    let shows = usable.is_some_and(|shortcut| shortcut.shows_to_headers(&files))
+        || header::shows_in(&compiled.said);
+    if !quick.is_empty() && (!fits || shows) {
         compiled = run(&command, &[])?;
     }
     if let Some(order) = order.filter(|_| !fits && files.len() >= header::WORTH_IT) {

@@ -21,6 +21,8 @@ const NAME: &str = "opening-lines.h";
 pub const WORTH_IT: usize = 200;
 /// It links in half the time.
 const FAST_LINKER: &str = "-fuse-ld=gold";
+/// No pragma changes these.
+const STEADY_MACROS: &str = "__LINE__ __FILE__ __VA_ARGS__ __VA_OPT__ __FUNCTION__ __PRETTY_FUNCTION__ __COUNTER__ __GNUC__ __APPLE__";
 const PROBE: &str = "int main() { try { throw 0; } catch (int code) { return code; } return 1; }\n";
 
 /// The header that would suit `command`, if one could.
@@ -65,6 +67,24 @@ pub fn order(build: &Build, command: &Command) -> Option<Order> {
 }
 
 impl Shortcut {
+    /// Whether code that is read after the header could tell it from the text.
+    pub fn shows_to(&self, file: &Path) -> bool {
+        let is_the_compilers = |word: &str| {
+            word.strip_prefix("__")
+                .is_some_and(|name| name.starts_with(|first: char| first.is_ascii_uppercase()))
+                && !STEADY_MACROS.split(' ').any(|steady| steady == word)
+        };
+        self.has_other_macros
+            && code_in(file)
+                .split(|symbol: char| !symbol.is_alphanumeric() && symbol != '_')
+                .any(is_the_compilers)
+    }
+
+    /// Like [`Shortcut::shows_to`], for the rest of the `files` that it [fits](Shortcut::fits).
+    pub fn shows_to_headers(&self, files: &[PathBuf]) -> bool {
+        files.iter().skip(1 + self.files.len()).any(|file| self.shows_to(file))
+    }
+
     /// Whether a source that reads these files, after itself, starts with the same headers.
     pub fn fits(&self, files: &[PathBuf]) -> bool {
         files.get(1..).is_some_and(|headers| headers.starts_with(&self.files))
@@ -95,7 +115,11 @@ pub(super) fn make(order: &Order, opening: &str, builder: &Builder) -> Result<Sh
     let listing = run(&["-M", &source])?.unwrap_or_default();
     let files =
         makefile::prerequisites(&listing, &order.working_folder).into_iter().skip(1).collect();
-    let mut shortcut = Shortcut { files, ..Shortcut::default() };
+    let text = run(&["-E", "-P", &source])?.unwrap_or_default();
+    let has_other_macros = text.lines().any(|line| {
+        line.starts_with("#pragma") && (line.contains("target") || line.contains("optimize"))
+    });
+    let mut shortcut = Shortcut { files, has_other_macros, ..Shortcut::default() };
 
     // The C library's headers leave `__need…` set or not, by which of them came last.
     let macros = |listed: Option<String>| {

@@ -59,6 +59,9 @@ pub struct Shortcut {
     /// What it was made from, in the order of reading.
     files: Vec<PathBuf>,
     snapshot: Snapshot,
+    /// g++ sets macros such as `__AVX2__` for a pragma only once it has read all its input. So a
+    /// source does not see them, unless they come from a precompiled header.
+    has_other_macros: bool,
 }
 
 pub struct Shortcuts {

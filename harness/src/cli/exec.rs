@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 use super::options::{Attempts, Rules, Selection};
 use super::output::Exit;
 use crate::catalog::CaseFilter;
-use crate::compile::Source;
+use crate::compile::{Profile, Source};
 use crate::config::Config;
 use crate::exec::Cancel;
 use crate::judge::{Engine, Options, Refusal};
@@ -40,7 +40,10 @@ impl Exec {
             Selection { problems: vec![self.target], filters: Vec::from_iter(self.case) };
         let request = self.rules.request(selection, Attempts::default());
         let config = Config::find_or_default()?;
-        let options = Options { unconfined: true, ..request.options };
+        let mut options = Options { unconfined: true, ..request.options };
+        if !under.is_empty() && options.profile == Profile::Optimised {
+            options.profile = Profile::Inspectable;
+        }
         let (problem, source, case) = request.program_to_exec(&config)?;
         let source = Source::Path(source);
 

@@ -67,6 +67,8 @@ pub enum Profile {
     /// As an online judge would build it.
     #[default]
     Optimised,
+    /// The same, but in a form that tools such as valgrind can follow.
+    Inspectable,
     /// With overflow checks or sanitizers.
     Debug,
 }

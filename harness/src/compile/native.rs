@@ -33,8 +33,16 @@ pub fn adapt(
     }
 }
 
-/// Raises `SizeOfStackReserve` in a Windows executable, whatever linked it. Other files are left alone.
-/// The offsets are from Microsoft's "PE Format".
+/// valgrind cannot see the allocations of a static program.
+pub fn make_inspectable(words: &mut Vec<String>) {
+    words.retain(|word| {
+        !["-static", "-Ctarget-feature=+crt-static", "-Cstrip=debuginfo"].contains(&word.as_str())
+    });
+    words.push("-g".into());
+}
+
+/// Raises `SizeOfStackReserve` in a Windows executable, whatever linked it. Other files are left
+/// alone. The offsets are from Microsoft's "PE Format".
 pub fn reserve_stack(mut file: impl Read + Write + Seek, size: ByteSize) -> io::Result<()> {
     /// All of a 32-bit program must fit in 2 GiB.
     const MOST_IN_32_BITS: ByteSize = ByteSize::mib(256);

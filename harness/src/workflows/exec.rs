@@ -50,7 +50,13 @@ pub fn exec(
     let has_a_tool = !under.is_empty();
     let (words, is_redirected) = words_under(under, &program.command.words, redirected);
 
-    let mut command = process::Command::new(&words[0]);
+    // It may start in another folder.
+    let tool = if words::is_path(&words[0]) {
+        std::path::absolute(&words[0])?
+    } else {
+        words[0].clone().into()
+    };
+    let mut command = process::Command::new(tool);
     command.args(&words[1..]).envs(&program.command.environment);
     if let Some(input) = redirected.filter(|_| !is_redirected) {
         command.stdin(Stdio::from(std::fs::File::open(input)?));

@@ -59,7 +59,9 @@ fn exec_gives_a_program_the_users_own_streams_or_one_case() {
 #[ignore = "needs gdb"]
 fn a_debugger_keeps_the_terminal_and_the_program_gets_the_case() {
     let folder = Folder::with_sum("");
-    let session =
-        Output::of(&mut folder.command("exec sum --case 2 --under 'gdb -q'"), "run\nquit\n");
-    session.expect(0, &["\n10\n", "exited normally"]);
+    let session = Output::of(
+        &mut folder.command("exec sum --case 2 --under 'gdb -q'"),
+        "info line main\nrun\nquit\n",
+    );
+    session.expect(0, &["\n10\n", "exited normally", "of \"", "sum.c\" starts at"]);
 }

@@ -118,6 +118,9 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
     command.words.extend(build.values.expand(&language.added_flags(build.profile)));
     command.words.extend(build.added_words());
     native::adapt(&mut command.words, &HOST, Family::Rust, build.stack);
+    if build.profile == Profile::Inspectable {
+        native::make_inspectable(&mut command.words);
+    }
     for word in command.words.iter_mut().filter(|word| *word == "--bin") {
         *word = format!("--{}", target.kind[0]);
     }

@@ -248,6 +248,9 @@ impl Build<'_> {
         self.uses.consulted.extend(self.named().into_iter().filter(|path| path.is_file()));
         if let family @ (Family::C | Family::Rust) = Family::of(language, self.profile) {
             native::adapt(&mut words, &HOST, family, self.stack);
+            if self.profile == Profile::Inspectable {
+                native::make_inspectable(&mut words);
+            }
         }
         self.toolchain.build_command(words).map(Some)
     }

@@ -17,7 +17,7 @@ use anyhow::{Result, bail};
 pub use self::diagnostic::Diagnostic;
 pub use self::language::{Language, Languages, Retry};
 pub use self::problem::{Duty, Judging, JuryProgram, Problem, check_name};
-pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol, Settings};
+pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol};
 pub use self::values::{FileName, Paths, Written};
 use crate::system::HOST;
 use crate::words;

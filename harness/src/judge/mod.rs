@@ -15,7 +15,7 @@ pub use self::trial::Trial;
 use crate::check::{Interaction, Jury, JuryMember};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};
-use crate::config::{Duty, Judging, Problem, Settings};
+use crate::config::{Duty, Judging, Problem};
 use crate::exec::{Blob, Invocation};
 use crate::process::Limits;
 use crate::units::ByteSize;
@@ -85,12 +85,11 @@ impl<'a> Judge<'a> {
                 None => (self.check_without_answer(input, &trial.output)?, None),
             };
         }
-        let Settings { input_file, output_file, .. } = &self.problem().settings;
-        let names_no_file = input_file.is_none() && output_file.is_none();
+        let names_no_file = self.problem().settings.output_file.is_none();
         let only_wrote_files =
             names_no_file && trial.outcome.left_files && trial.output.size().0 == 0;
         if only_wrote_files && trial.ruling.verdict == Verdict::WrongAnswer {
-            trial.ruling.message += " (it wrote a file and printed nothing: use stdin and stdout, or set `output-file`)";
+            trial.ruling.message += " (it wrote a file and printed nothing: use stdin and stdout, or set `input-file` and `output-file`)";
         }
         Ok(trial)
     }

@@ -29,10 +29,15 @@ impl Request {
     /// Takes each name that is a file, and no problem, for an attempt. If judge.toml does not say
     /// whose it is, a folder of cases beside it is its own.
     pub fn with_files_as_attempts(mut self) -> Result<Request> {
-        if !self.problems.iter().any(|name| Path::new(name).is_file()) {
+        if !self.problems.iter().any(|name| name.contains('.') || Path::new(name).is_file()) {
             return Ok(self);
         }
         let config = Config::find_or_default()?;
+        if let Some(name) =
+            self.problems.iter().find(|name| name.contains('.') && !Path::new(name).exists())
+        {
+            ensure!(config.path().exists(), "there is no file {name}");
+        }
         let is_file = |name: &mut String| !config.has_problem(name) && Path::new(name).is_file();
         let files = Vec::from_iter(self.problems.extract_if(.., is_file).map(PathBuf::from));
         self.attempts.extend(files.iter().cloned().map(Source::Path));
@@ -106,7 +111,11 @@ impl Request {
     /// With a generator of its own, a hunt needs no problem and no judge.toml.
     pub fn problem_to_stress(&self) -> Result<(Config, Problem)> {
         let stands_alone = self.overrides.keys.generator.is_some();
-        let config = if stands_alone { Config::find_or_default()? } else { Config::require()? };
+        let config = Config::find_or_default()?;
+        ensure!(
+            stands_alone || config.path().exists(),
+            "there is no judge.toml in this folder or above it: give --generator FILE and --reference FILE"
+        );
         let name = match self.problems.first() {
             Some(name) => Some(name.as_str()),
             None => catalog::problem_of_attempts(&config, &self.attempt_paths())?,

@@ -118,6 +118,12 @@ fn named_files_are_set_and_a_tolerance_is_guessed_for_decimals() {
     server.harness.until("is a guess");
     let code = "print(1 / int(open('cows.in').read()), file=open('cows.out', 'w'))";
     assert_eq!(server.folder.write("solutions/cows.py", code).verdicts(""), "AC");
+
+    payload["output"] = payload["input"].clone();
+    payload["name"] = "One file".into();
+    assert_eq!(server.post("127.0.0.1", USUAL, &payload), "200");
+    server.harness.until("here, use stdout");
+    server.folder.harness("run one-file").expect(1, &["WA"]);
 }
 
 #[test]

@@ -12,8 +12,9 @@ use serde::Deserialize;
 
 use super::scaffold;
 use crate::catalog::{self, CaseStore};
+use crate::compare::Comparison;
 use crate::config::edit::{Addition, Editor};
-use crate::config::{FileName, ProblemTable, Written};
+use crate::config::{FileName, Judging, ProblemTable, Written};
 use crate::exec::{Blob, Cancel};
 use crate::text;
 use crate::units::ByteSize;
@@ -135,7 +136,9 @@ impl Payload {
     fn file_for(&self, stream: Option<&Stream>) -> Option<FileName> {
         let stream =
             stream.filter(|stream| stream.r#type == "file" && self.interactive != Some(true))?;
-        stream.file_name.as_ref()?.parse().ok()
+        let [input, output] = [&self.input, &self.output]
+            .map(|stream| stream.as_ref().map(|stream| &stream.file_name));
+        stream.file_name.as_ref().filter(|_| input != output)?.parse().ok()
     }
 
     fn has_decimals(&self) -> bool {
@@ -212,13 +215,29 @@ fn save(root: &Path, payload: &Payload, language: Option<&str>) -> Result<Receiv
     let free_name =
         [slug.clone()].into_iter().chain(numbered).find(is_free).expect("some name is free");
     let entry = payload.addition(free_name);
-    let notes = entry.notes.clone();
+    let mut notes = entry.notes.clone();
 
     // One page may hold a whole contest.
     let known = config
         .find_problem(|table| table.url == entry.table.url && table.title == entry.table.title);
     let name = known.unwrap_or(&entry.name).to_owned();
     let problem = config.unchecked_problem(&name)?;
+    if known.is_some() {
+        notes.retain(|note| !note.contains(GUESSED_RULE));
+        let files = [
+            (&entry.table.input_file, &problem.settings.input_file),
+            (&entry.table.output_file, &problem.settings.output_file),
+        ];
+        let lacks_files = files.iter().any(|(sent, set)| sent.is_some() && sent != set);
+        let lacks_tolerance =
+            payload.has_decimals() && problem.judging == Judging::Compare(Comparison::default());
+        notes.extend(
+            lacks_files.then(|| "it names other files than judge.toml does, which is kept".into()),
+        );
+        notes.extend(lacks_tolerance.then(|| {
+            format!("its answers have decimals: it may need `compare = \"{GUESSED_RULE}\"`")
+        }));
+    }
     let solution =
         known.is_none().then(|| scaffold::start_problem(editor, entry, language)).transpose()?;
 

@@ -100,7 +100,9 @@ pub fn shows_in(said: &str) -> bool {
 
 pub(super) fn make(order: &Order, opening: &str, builder: &Builder) -> Result<Shortcut> {
     let path = |name: &str| utf8(&order.folder.join(name));
-    let (header, precompiled, draft) = (path(NAME)?, path(&format!("{NAME}.gch"))?, path("draft")?);
+    // MinGW adds `.exe` to a name with no extension.
+    let (header, precompiled, draft) =
+        (path(NAME)?, path(&format!("{NAME}.gch"))?, path("draft.gch")?);
     let (source, program) = (path("probe.cpp")?, path("probe.exe")?);
     _ = fs_err::remove_file(&precompiled);
     fs_err::write(&header, opening)?;

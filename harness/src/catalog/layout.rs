@@ -6,12 +6,18 @@ use std::path::Path;
 
 use super::CaseName;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileKind {
     Input,
     Answer,
-    /// It has no extension, like Polygon's `01` beside `01.a`.
+    /// Its name does not say, like Polygon's `01` beside `01.a`, or `0000.txt`.
     InputIfAnswered,
+    /// Like `input.txt`, `a.inp` or `I.1`. It gives way to a file with a plainer name.
+    LikelyInput,
+    /// Like `expected.txt` or `O.1`.
+    LikelyAnswer,
+    /// `output.txt`, which beside a likely answer is what a program printed.
+    LikelyOutput,
 }
 
 /// Words that mark a kind, as an extension, as a folder, or at the start of a name.
@@ -75,6 +81,32 @@ fn marked_name(stem: &str) -> Option<(&str, FileKind)> {
     rest.starts_with(|digit: char| digit.is_ascii_digit()).then_some((rest, kind))
 }
 
+/// For a name with no mark that is sure, and no `.txt`.
+fn likely_case(stem: &str) -> Option<(&str, FileKind)> {
+    const ONLY_CASE: &str = "input";
+    let is = |word: &str, choices: &str| choices.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    Some(match stem.rsplit_once('.') {
+        None if is(stem, "input in inp") => (ONLY_CASE, FileKind::LikelyInput),
+        None if is(stem, "answer ans expected") => (ONLY_CASE, FileKind::LikelyAnswer),
+        None if is(stem, "output out") => (ONLY_CASE, FileKind::LikelyOutput),
+        None => (stem, FileKind::InputIfAnswered),
+        Some((name, extension)) if is(extension, "inp") => (name, FileKind::LikelyInput),
+        Some((mark, number)) if is(mark, "i") && is_numbered(number) => {
+            (number, FileKind::LikelyInput)
+        }
+        Some((mark, number)) if is(mark, "o") && is_numbered(number) => {
+            (number, FileKind::LikelyAnswer)
+        }
+        Some(_) => return None,
+    })
+}
+
+/// Whether a text that stands among inputs is about them, and not one of them.
+pub fn is_prose(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["readme", "note", "statement", "licen", "seeds"].iter().any(|word| name.contains(word))
+}
+
 /// The case name and kind of a file, given its path below the cases folder.
 pub fn classify(relative: &Path) -> Option<(CaseName, FileKind)> {
     let path = CaseName::new(relative);
@@ -100,8 +132,7 @@ pub fn classify(relative: &Path) -> Option<(CaseName, FileKind)> {
         // The folder decides: some archives have `out/1.in` or `out/in01.txt`.
         (Some(kind), found) => (found.map_or(stem, |(name, _)| name), kind),
         (None, Some(found)) => found,
-        (None, None) if !file.contains('.') => (file, FileKind::InputIfAnswered),
-        (None, None) => return None,
+        (None, None) => likely_case(stem)?,
     };
     groups.push(name);
     Some((CaseName::new(groups.join("/")), kind))
@@ -149,7 +180,7 @@ mod tests {
 
     #[test]
     fn other_files_belong_to_no_case() {
-        for path in ["notes.txt", "01.desc", "testdata.yaml", "input1.cpp", "main.rs"] {
+        for path in ["notes.old.txt", "01.desc", "testdata.yaml", "input1.cpp", "main.rs"] {
             assert_eq!(classify(Path::new(path)), None, "{path}");
         }
     }

@@ -109,7 +109,7 @@ fn what_cannot_be_judged_is_an_error_that_says_why() {
 #[test]
 fn whatever_looks_like_a_case_is_used_or_named() {
     let folder = Folder::with_sum("");
-    let strays = ["3.expected", "input.txt", "output.txt", "sample_input_1.txt", "big"];
+    let strays = ["3.expected", "output.txt", "1.txt", "O.9", "sample_input_1.txt", "big"];
     strays.iter().for_each(|name| _ = folder.write(&format!("cases/sum/{name}"), "1\n"));
     folder.write("cases/sum/3.in", "1\n").write("cases/sum/README.md", "").write("cases/4.in", "");
     for command in ["run", "bench --for 1ms"] {
@@ -149,4 +149,26 @@ fn verify_names_the_inputs_that_it_validated_only_after_repairs() {
         "a byte order mark and no last newline: cases/sum/both.in\n",
     ];
     folder.harness("verify").expect(0, &notes);
+}
+
+#[test]
+fn layouts_with_less_plain_names_are_read_too() {
+    let folder = Folder::with_sum("");
+    for (layout, files, found) in [
+        ("one", "input.txt output.txt", "input"),
+        ("scratch", "input.txt expected.txt output.txt", "input"),
+        ("themis", "Test01/SUM.INP Test01/SUM.OUT", "Test01/SUM"),
+        ("usaco", "I.10 O.10", "10"),
+        ("text", "small.txt small.ans", "small"),
+    ] {
+        for (file, text) in files.split(' ').zip(["1 2", "3", "4"]) {
+            folder.write(&format!("{layout}/{file}"), text);
+        }
+        assert_eq!(names(&folder, &format!("sum --cases {layout}")), found);
+        assert_eq!(folder.verdicts(&format!("sum --cases {layout}")), "AC");
+    }
+    for name in ["0000.txt", "large", "small.txt", "README.txt"] {
+        folder.write(&format!("bare/{name}"), "1 2");
+    }
+    assert_eq!(names(&folder, "sum --cases bare"), "0000 large small");
 }

@@ -20,6 +20,7 @@ mod units;
 mod verdict;
 mod words;
 mod workflows;
+mod yaml;
 
 /// Property tests draw the same values on every run.
 #[cfg(test)]

@@ -106,10 +106,12 @@ impl Comparison {
                 continue;
             }
 
+            let at_start = expected.at == 0;
             let (expected_gap, wanted) = expected.gap_and_token();
             let (actual_gap, found) = actual.gap_and_token();
             let at_end = wanted.is_empty() && found.is_empty();
-            if !self.spacing.allows(expected_gap, actual_gap, at_end) || !self.allows(wanted, found)
+            if !self.spacing.allows(expected_gap, actual_gap, at_start, at_end)
+                || !self.allows(wanted, found)
             {
                 return Some(Mismatch {
                     expected: expected.at - wanted.len()..expected.at,
@@ -191,6 +193,8 @@ mod tests {
             prop_assert_eq!(matches("exact", &left, &right), left == right);
             prop_assert_eq!(matches("tokens", &left, &right), tokens(&left) == tokens(&right));
             prop_assert_eq!(matches("lines", &left, &right), lines(&left) == lines(&right));
+            let trimmed = |text: &str| Vec::from_iter(text.trim().lines().map(|line| line.trim().to_owned()));
+            prop_assert_eq!(matches("trimmed", &left, &right), trimmed(&left) == trimmed(&right));
             prop_assert_eq!(matches("kattis", &left, &right), folded);
         }
 

@@ -9,11 +9,13 @@ pub(super) enum Spacing {
     Free,
     /// Only white space at the end of a line or of the text is ignored.
     Lines,
+    /// That at the start of one is ignored too.
+    Trimmed,
     Exact,
 }
 
 impl Spacing {
-    pub fn allows(self, expected: &[u8], actual: &[u8], at_end: bool) -> bool {
+    pub fn allows(self, expected: &[u8], actual: &[u8], at_start: bool, at_end: bool) -> bool {
         fn shape(gap: &[u8]) -> (usize, Option<&[u8]>) {
             let lines = || gap.split(|&byte| byte == b'\n');
             (lines().count(), lines().next_back())
@@ -21,6 +23,11 @@ impl Spacing {
         match self {
             Spacing::Free => true,
             Spacing::Lines => at_end || shape(expected) == shape(actual),
+            Spacing::Trimmed => match [expected, actual].map(|gap| shape(gap).0) {
+                _ if at_start || at_end => true,
+                [1, 1] => expected == actual,
+                [wanted, found] => wanted == found,
+            },
             Spacing::Exact => expected == actual,
         }
     }
@@ -83,7 +90,8 @@ fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
     Some((token[0] == b'-' && !digits.is_empty(), digits))
 }
 
-const WORDS: &str = "tokens, lines, exact, float:1e-6, absolute:1e-6, relative:1e-6, ignore-case";
+const WORDS: &str =
+    "tokens, lines, trimmed, exact, float:1e-6, absolute:1e-6, relative:1e-6, ignore-case";
 const KATTIS_FLAGS: &str = "case_sensitive, space_change_sensitive, float_tolerance, \
                             float_absolute_tolerance, float_relative_tolerance";
 
@@ -118,6 +126,7 @@ impl FromStr for Comparison {
             match (kattis, word) {
                 (false, "tokens") => rule.spacing = Spacing::Free,
                 (false, "lines") => rule.spacing = Spacing::Lines,
+                (false, "trimmed") => rule.spacing = Spacing::Trimmed,
                 (false, "exact") | (true, "space_change_sensitive") => {
                     rule.spacing = Spacing::Exact
                 }

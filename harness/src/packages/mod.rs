@@ -3,7 +3,6 @@
 mod kattis;
 mod package;
 mod polygon;
-mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

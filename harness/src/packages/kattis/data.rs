@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::{note_unused, read_yaml, unused_keys};
 use crate::catalog::{Case, CaseName};
 use crate::files;
-use crate::packages::yaml::Yaml;
 use crate::packages::{Constants, Package, Translation, has_extension, unsupported};
+use crate::yaml::Yaml;
 
 /// The arguments that a group or a case sets. Those that are null are inherited.
 struct Settings {

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use super::{MARKER, Version, note_unused};
 use crate::config::Written;
 use crate::config::edit::Addition;
-use crate::packages::yaml::Yaml;
 use crate::packages::{Package, TimeRule, Translation};
 use crate::units::ByteSize;
+use crate::yaml::Yaml;
 
 pub const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
 const TIME_FILE: &str = ".timelimit";

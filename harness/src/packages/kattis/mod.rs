@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 pub use self::limits::DOMJUDGE_FILE;
-use super::yaml::Yaml;
 use super::{Constants, Package, Translation, unsupported};
 use crate::config::{Order, Paths, Protocol};
+use crate::yaml::Yaml;
 
 pub const MARKER: &str = "problem.yaml";
 

@@ -8,10 +8,10 @@ use glob::{MatchOptions, Pattern};
 use super::{Version, note_unused, read_yaml, unused_keys};
 use crate::config::ProgramTable;
 use crate::config::edit::Addition;
-use crate::packages::yaml::Yaml;
 use crate::packages::{Constants, Package, has_extension};
 use crate::verdict::Expectation;
 use crate::verdict::Verdict::{self, *};
+use crate::yaml::Yaml;
 
 const RULES_FILE: &str = "submissions/submissions.yaml";
 const ANY: &str = "AC WA TLE RTE";

@@ -122,6 +122,10 @@ impl Yaml {
         }
     }
 
+    pub fn into_items(self) -> Vec<Yaml> {
+        if let Yaml::List(items) = self { items } else { Vec::new() }
+    }
+
     pub fn into_entries(self) -> IndexMap<String, Yaml> {
         if let Yaml::Map(entries) = self { entries } else { IndexMap::new() }
     }

@@ -20,6 +20,12 @@ pub enum FileKind {
     LikelyOutput,
 }
 
+impl FileKind {
+    pub fn is_input(self) -> bool {
+        matches!(self, FileKind::Input | FileKind::LikelyInput)
+    }
+}
+
 /// Words that mark a kind, as an extension, as a folder, or at the start of a name.
 const MARKS: &[(&str, FileKind)] = &[
     ("inputs", FileKind::Input),
@@ -61,12 +67,23 @@ pub fn is_compiler_output(path: &Path) -> bool {
         && marks.iter().any(|mark| start.starts_with(mark))
 }
 
+fn has_extension(path: &Path, choices: &str) -> bool {
+    path.extension().is_some_and(|extension| is_one_of(&extension.to_string_lossy(), choices))
+}
+
+fn is_one_of(word: &str, choices: &str) -> bool {
+    choices.split(' ').any(|choice| choice.eq_ignore_ascii_case(word))
+}
+
+pub fn is_code(path: &Path) -> bool {
+    has_extension(path, "c cc cpp cxx rs py py2 py3 java js cjs mjs ts go kt cs rb hs pas sh bat")
+}
+
 /// Whether a file that belongs to no case was clearly never meant to.
 pub fn is_plainly_no_case(path: &Path) -> bool {
-    const KINDS: &str = "c cc cpp cxx h hpp rs py py2 py3 java class jar js cjs mjs ts go kt cs rb hs pas sh bat exe o so dll \
-                         md tex pdf html css xml json toml yaml yml lock ini log png jpg jpeg svg gif desc hint interaction";
-    let kind = path.extension().unwrap_or_default();
-    KINDS.split(' ').any(|known| kind.eq_ignore_ascii_case(known)) || is_compiler_output(path)
+    const KINDS: &str = "h hpp class jar exe o so dll md tex pdf html css xml json toml yaml yml \
+        lock ini log png jpg jpeg svg gif desc hint interaction";
+    is_code(path) || has_extension(path, KINDS) || is_compiler_output(path)
 }
 
 pub fn is_numbered(name: &str) -> bool {
@@ -84,17 +101,16 @@ fn marked_name(stem: &str) -> Option<(&str, FileKind)> {
 /// For a name with no mark that is sure, and no `.txt`.
 fn likely_case(stem: &str) -> Option<(&str, FileKind)> {
     const ONLY_CASE: &str = "input";
-    let is = |word: &str, choices: &str| choices.split(' ').any(|it| it.eq_ignore_ascii_case(word));
     Some(match stem.rsplit_once('.') {
-        None if is(stem, "input in inp") => (ONLY_CASE, FileKind::LikelyInput),
-        None if is(stem, "answer ans expected") => (ONLY_CASE, FileKind::LikelyAnswer),
-        None if is(stem, "output out") => (ONLY_CASE, FileKind::LikelyOutput),
+        None if is_one_of(stem, "input in inp") => (ONLY_CASE, FileKind::LikelyInput),
+        None if is_one_of(stem, "answer ans expected") => (ONLY_CASE, FileKind::LikelyAnswer),
+        None if is_one_of(stem, "output out") => (ONLY_CASE, FileKind::LikelyOutput),
         None => (stem, FileKind::InputIfAnswered),
-        Some((name, extension)) if is(extension, "inp") => (name, FileKind::LikelyInput),
-        Some((mark, number)) if is(mark, "i") && is_numbered(number) => {
+        Some((name, extension)) if is_one_of(extension, "inp") => (name, FileKind::LikelyInput),
+        Some((mark, number)) if is_one_of(mark, "i") && is_numbered(number) => {
             (number, FileKind::LikelyInput)
         }
-        Some((mark, number)) if is(mark, "o") && is_numbered(number) => {
+        Some((mark, number)) if is_one_of(mark, "o") && is_numbered(number) => {
             (number, FileKind::LikelyAnswer)
         }
         Some(_) => return None,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::{FileType, WalkDir};
 
 use super::layout::{self, FileKind, is_litter};
-use super::{Case, CaseName};
+use super::{Case, CaseFile, CaseName, Neighbours};
 use crate::config::{Order, Problem};
 
 const MOST_FILES: usize = 4_000_000;
@@ -30,7 +30,10 @@ struct Pair {
 
 impl Listing {
     pub fn of(problem: &Problem) -> Result<Listing> {
-        Listing::read(&problem.cases, problem.settings.order.unwrap_or_default())
+        match &problem.cases_of {
+            Some(source) => Ok(Neighbours::of(source)?.listing),
+            None => Listing::read(&problem.cases, problem.settings.order.unwrap_or_default()),
+        }
     }
 
     /// The cases under `folder`, in any layout. A folder that does not exist has none.
@@ -120,7 +123,7 @@ fn pair_up(found: HashMap<CaseName, Pair>, order: Order) -> Result<Vec<Case>> {
     let (mut cases, mut orphans) = (Vec::with_capacity(found.len()), Vec::new());
     for (name, Pair { input, answer }) in found {
         match input {
-            Some(input) => cases.push(Case { name, input, answer }),
+            Some(input) => cases.push(Case::in_files(name, input, answer)),
             None => orphans.extend(answer.map(|answer| (answer, name.to_lowercase()))),
         }
     }
@@ -139,7 +142,7 @@ fn pair_up(found: HashMap<CaseName, Pair>, order: Order) -> Result<Vec<Case>> {
         let Some(case) = unanswered.remove(&name) else {
             bail!("{} is an answer with no input: add its input, or remove it", answer.display());
         };
-        case.answer = Some(answer);
+        case.answer = Some(CaseFile { path: answer, part: None });
     }
     Ok(cases)
 }

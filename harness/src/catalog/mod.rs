@@ -1,13 +1,16 @@
 //! Finds a problem's cases on disk.
 
+pub mod companion;
 mod layout;
 mod listing;
 mod name;
+mod neighbours;
 mod selection;
 mod store;
 
 use std::io;
-use std::path::PathBuf;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -15,9 +18,10 @@ use anyhow::Result;
 pub use self::layout::{can_name_a_case, is_case_file, is_litter};
 pub use self::listing::Listing;
 pub use self::name::CaseName;
+pub use self::neighbours::Neighbours;
 pub use self::selection::{
-    CaseFilter, folder_beside, note_on_loose_cases, owner_of_attempts, problem_of_attempts,
-    select_cases, select_problems,
+    CaseFilter, note_on_loose_cases, owner_of_attempts, problem_of_attempts, select_cases,
+    select_problems,
 };
 pub use self::store::CaseStore;
 use crate::config::{Judging, Problem};
@@ -27,11 +31,44 @@ use crate::text;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
     pub name: CaseName,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
+    pub input: CaseFile,
+    pub answer: Option<CaseFile>,
+}
+
+/// Where an input or an answer is kept.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CaseFile {
+    path: PathBuf,
+    /// Its own part of the file, where another tool keeps many cases in one.
+    part: Option<Box<str>>,
+}
+
+impl CaseFile {
+    fn part_of(path: &Path, text: &str) -> CaseFile {
+        CaseFile { path: path.into(), part: Some(text.into()) }
+    }
+
+    pub fn open(&self) -> io::Result<Blob> {
+        self.part
+            .as_ref()
+            .map_or_else(|| Blob::open(&self.path), |text| Blob::from_bytes(text.as_bytes()))
+    }
+}
+
+impl Deref for CaseFile {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.path
+    }
 }
 
 impl Case {
+    pub fn in_files(name: CaseName, input: PathBuf, answer: Option<PathBuf>) -> Case {
+        let whole = |path| CaseFile { path, part: None };
+        Case { name, input: whole(input), answer: answer.map(whole) }
+    }
+
     pub fn has_changed_since(&self, moment: SystemTime) -> bool {
         let modified =
             self.answer.iter().chain([&self.input]).flat_map(|path| path.metadata()?.modified());
@@ -48,12 +85,12 @@ pub struct CaseData {
 
 impl CaseData {
     pub fn open(case: &Case, problem: &Problem) -> Result<CaseData> {
-        let mut answer = case.answer.as_deref().map(Blob::open).transpose()?;
+        let mut answer = case.answer.as_ref().map(CaseFile::open).transpose()?;
         // The built-in comparison tidies an answer itself, and only if the output differs from it.
         if !matches!(problem.judging, Judging::Compare(_)) {
             answer = answer.map(|answer| prepared(answer, problem)).transpose()?;
         }
-        Ok(CaseData { input: prepared(Blob::open(&case.input)?, problem)?, answer })
+        Ok(CaseData { input: prepared(case.input.open()?, problem)?, answer })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which problems and cases a command means.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
@@ -9,7 +9,6 @@ use anyhow::{Result, bail, ensure};
 use super::name::Group;
 use super::{Case, is_case_file, is_litter};
 use crate::config::{Config, Duty, Overrides, Problem};
-use crate::files;
 use crate::system::HOST;
 use crate::text;
 use crate::words;
@@ -90,20 +89,6 @@ fn owner<'a>(config: &'a Config, attempt: &Path) -> Option<&'a str> {
     let listing =
         config.problem_names().find(|name| config.unchecked_problem(name).is_ok_and(lists_it));
     listing.or(by_name.max_by_key(|name| name.len()))
-}
-
-/// The cases of a file that is in no judge.toml: `tests/a` for `a.cpp`, or else `tests`, or `test`.
-pub fn folder_beside(source: &Path) -> Option<PathBuf> {
-    let shared = ["tests", "test"].map(|name| source.with_file_name(name));
-    let own = shared.iter().filter_map(|folder| Some(folder.join(source.file_stem()?)));
-    // Where others have folders of their own, the whole is not this file's.
-    let is_divided = |folder: &&PathBuf| {
-        let others = files::folder_of(source).read_dir().into_iter().flatten().flatten();
-        let mut others = others.map(|entry| entry.path()).filter(|path| path.is_file());
-        others.any(|other| other.file_stem().is_some_and(|stem| folder.join(stem).is_dir()))
-    };
-    own.chain(shared.iter().filter(|folder| !is_divided(folder)).cloned())
-        .find(|folder| folder.is_dir())
 }
 
 /// A case's name, the name of one of its groups, or a pattern for either.

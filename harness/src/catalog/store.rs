@@ -24,7 +24,7 @@ impl<'a> CaseStore<'a> {
     /// The case that has this input already.
     pub fn twin_of(&self, input: &Blob) -> Result<Option<&Case>> {
         for case in &self.cases {
-            if prepared(Blob::open(&case.input)?, self.problem)?.same_bytes(input)? {
+            if prepared(case.input.open()?, self.problem)?.same_bytes(input)? {
                 return Ok(Some(case));
             }
         }
@@ -62,7 +62,7 @@ impl<'a> CaseStore<'a> {
             files::create(&answer_path, &answer.contents()?)
                 .inspect_err(|_| _ = std::fs::remove_file(&path))?;
         }
-        self.cases.push(Case { name, input: path.clone(), answer: answer.map(|_| answer_path) });
+        self.cases.push(Case::in_files(name, path.clone(), answer.map(|_| answer_path)));
         Ok(path)
     }
 }

@@ -117,6 +117,7 @@ impl Rules {
             problems: selection.problems,
             filters: selection.filters,
             attempts: paths.chain(attempts.commands.into_iter().map(Source::Command)).collect(),
+            cases_of: None,
             overrides: Overrides { cases: self.cases, keys },
             options: judge::Options {
                 jobs: self.jobs.map(usize::from).and_then(NonZero::new),

@@ -96,7 +96,7 @@ impl Stress {
                 "no failure in {tried} of sizes up to {largest}, from seed {first_seed}"
             ))?;
             hunt.remarks()
-                .chain(problem.unused_keys.clone())
+                .chain(problem.notes.clone())
                 .chain(engine.pool().notes())
                 .try_for_each(output::note)?;
             return Ok(Exit::Success);

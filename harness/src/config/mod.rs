@@ -185,7 +185,8 @@ impl Config {
         self.decide(name, table, &Overrides::default())
     }
 
-    fn decide(
+    /// A problem with this table, whether or not judge.toml has it.
+    pub fn decide(
         &self,
         name: &str,
         mut table: ProblemTable,

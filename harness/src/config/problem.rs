@@ -18,6 +18,8 @@ pub struct Problem {
     /// Whether judge.toml has it, and not just the command line.
     pub is_listed: bool,
     pub cases: PathBuf,
+    /// For a file that is in no judge.toml. Its cases are not only those in that folder.
+    pub cases_of: Option<PathBuf>,
     pub settings: Settings,
     pub judging: Judging,
     pub solution: Option<PathBuf>,
@@ -25,8 +27,8 @@ pub struct Problem {
     pub expect: Vec<(PathBuf, Expectation)>,
     pub validators: Vec<JuryProgram>,
     pub generator: Option<PathBuf>,
-    /// Says which of its keys have no effect, and why.
-    pub unused_keys: Vec<String>,
+    /// What a report should say of its settings, such as which have no effect.
+    pub notes: Vec<String>,
 }
 
 /// What decides whether an output is right.
@@ -101,7 +103,7 @@ impl Problem {
         table: ProblemTable,
         defaults: &Defaults,
     ) -> Result<Problem, String> {
-        let (settings, unused_keys) = (table.settings(defaults), unused_keys(name, &table));
+        let (settings, notes) = (table.settings(defaults), unused_keys(name, &table));
         let protocol = table.protocol.unwrap_or_default();
         let called_with = |arguments: Option<Vec<String>>| {
             move |path| JuryProgram {
@@ -136,6 +138,7 @@ impl Problem {
             name: name.into(),
             is_listed: false,
             cases,
+            cases_of: None,
             settings,
             judging,
             solution: table.solution,
@@ -143,7 +146,7 @@ impl Problem {
             expect: table.expect.into_iter().flatten().collect(),
             validators: validators.map(called_with(table.validator_args)).collect(),
             generator: table.generator,
-            unused_keys,
+            notes,
         })
     }
 

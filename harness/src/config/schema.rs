@@ -67,7 +67,7 @@ macro_rules! problem_keys {
 
         impl ProblemTable {
             /// Takes each key that is absent from `below`.
-            pub(super) fn over(self, below: ProblemTable) -> ProblemTable {
+            pub fn over(self, below: ProblemTable) -> ProblemTable {
                 ProblemTable {
                     $($own: self.$own.or(below.$own),)*
                     $($shared: self.$shared.or(below.$shared),)*

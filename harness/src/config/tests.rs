@@ -64,7 +64,7 @@ fn an_option_beats_a_problem_which_beats_the_defaults() {
 
     let compared = config.problem("a", &keys("compare = 'exact'")).unwrap();
     assert_eq!(
-        (compared.judging, compared.unused_keys),
+        (compared.judging, compared.notes),
         (Judging::Compare("exact".parse().unwrap()), vec![])
     );
 }
@@ -99,10 +99,9 @@ fn a_comparison_that_does_not_decide_has_no_other_effect() {
     let config = parse("[problems.a]\ninteractor = 'src'\nchecker = 'src'\n[problems.b]").unwrap();
     let problem = config.problem("a", &keys("compare = 'exact'")).unwrap();
     assert!(problem.judging.checker().is_some() && !problem.keeps_raw_files());
-    assert!(problem.unused_keys[0].contains("`compare`"));
+    assert!(problem.notes[0].contains("`compare`"));
     assert!(
-        config.problem("b", &keys("protocol = 'kattis'")).unwrap().unused_keys[0]
-            .contains("`protocol`")
+        config.problem("b", &keys("protocol = 'kattis'")).unwrap().notes[0].contains("`protocol`")
     );
 }
 

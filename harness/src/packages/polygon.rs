@@ -193,11 +193,8 @@ fn cases(package: &Package, tests: Node) -> Result<Vec<Case>> {
             "the package has no {}: download the full package, which has the generated tests",
             input.display()
         );
-        Ok(Case {
-            name: CaseName::new(format!("{number:02}")),
-            input,
-            answer: Some(answer).filter(|answer| package.has(answer)),
-        })
+        let answer = Some(answer).filter(|answer| package.has(answer));
+        Ok(Case::in_files(CaseName::new(format!("{number:02}")), input, answer))
     };
     (1..=count).map(case).collect()
 }

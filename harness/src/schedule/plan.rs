@@ -48,7 +48,7 @@ impl Suite {
 
     /// What a report on it should mention.
     pub fn notes(&self) -> Vec<String> {
-        let Problem { name, cases, unused_keys, .. } = &self.problem;
+        let Problem { name, cases, notes, .. } = &self.problem;
         let advice =
             || format!("{name} has no cases: put NAME.in and NAME.out in {}", cases.display());
         let on_cases = self
@@ -57,7 +57,7 @@ impl Suite {
             .then(advice)
             .into_iter()
             .chain(catalog::note_on_strays(&self.strays));
-        on_cases.chain(unused_keys.clone()).collect()
+        on_cases.chain(notes.clone()).collect()
     }
 
     pub fn unanswered(&self) -> impl Iterator<Item = &Case> {
@@ -175,7 +175,7 @@ impl Plan {
         let cases = self.suites().flat_map(|suite| &suite.cases);
         let cases = cases.flat_map(|case| case.answer.iter().chain([&case.input]));
         let attempts = self.entries.iter().filter_map(|entry| entry.source.path());
-        attempts.chain(programs).chain(cases.map(AsRef::as_ref))
+        attempts.chain(programs).chain(cases.map(|file| &**file))
     }
 
     /// Every program that it runs.

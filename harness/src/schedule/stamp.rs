@@ -2,15 +2,13 @@
 
 use std::fs;
 use std::hash::{Hash, Hasher};
-use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::Plan;
-use crate::catalog;
+use crate::catalog::{self, CaseFile};
 use crate::compile::Source;
 use crate::config::Problem;
-use crate::exec::Blob;
 use crate::judge::Engine;
 use crate::results::{Shard, ShardStamp};
 
@@ -25,7 +23,7 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
             .collect();
         format!("{:?}", (plan.purpose, &problem.name, &problem.settings, calls)).hash(&mut cases);
         for case in suite.chosen.iter().map(|&index| &suite.cases[index]) {
-            let digest = |path: &PathBuf| digest_of_case_file(path, problem);
+            let digest = |file: &CaseFile| digest_of_case_file(file, problem);
             (&case.name, digest(&case.input), case.answer.as_ref().map(digest)).hash(&mut cases);
         }
     }
@@ -50,6 +48,6 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
 }
 
 /// A file that cannot be read gets FAIL from the shard that has it.
-fn digest_of_case_file(path: &Path, problem: &Problem) -> Option<u64> {
-    Some(xxh3_64(&catalog::prepared(Blob::open(path).ok()?, problem).ok()?.contents().ok()?))
+fn digest_of_case_file(file: &CaseFile, problem: &Problem) -> Option<u64> {
+    Some(xxh3_64(&catalog::prepared(file.open().ok()?, problem).ok()?.contents().ok()?))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::catalog::{self, Case, CaseFilter};
+use crate::catalog::{self, Case, CaseFilter, Neighbours};
 use crate::compile::{Profile, Source};
 use crate::config::{Config, Overrides, Problem};
 use crate::words;
@@ -21,13 +21,15 @@ pub struct Request {
     pub filters: Vec<CaseFilter>,
     /// To judge in place of each problem's own programs.
     pub attempts: Vec<Source>,
+    /// An attempt that is in no judge.toml, and has cases of its own.
+    pub cases_of: Option<PathBuf>,
     pub overrides: Overrides,
     pub options: Options,
 }
 
 impl Request {
     /// Takes each name that is a file, and no problem, for an attempt. If judge.toml does not say
-    /// whose it is, a folder of cases beside it is its own.
+    /// whose it is, the cases near it are its own.
     pub fn with_files_as_attempts(mut self) -> Result<Request> {
         if !self.problems.iter().any(|name| name.contains('.') || Path::new(name).is_file()) {
             return Ok(self);
@@ -41,33 +43,62 @@ impl Request {
         let is_file = |name: &mut String| !config.has_problem(name) && Path::new(name).is_file();
         let files = Vec::from_iter(self.problems.extract_if(.., is_file).map(PathBuf::from));
         self.attempts.extend(files.iter().cloned().map(Source::Path));
-        let is_placed = !self.problems.is_empty()
-            || self.overrides.cases.is_some()
-            || self.overrides.keys.generator.is_some();
+        let is_placed = !self.problems.is_empty() || self.overrides.cases.is_some();
         if files.is_empty()
             || is_placed
             || catalog::owner_of_attempts(&config, &self.attempt_paths())?.is_some()
         {
             return Ok(self);
         }
-        let mut folders = Vec::from_iter(files.iter().map(|file| catalog::folder_beside(file)));
-        folders.dedup();
-        ensure!(folders.len() == 1, "these files have different cases: judge them apart");
-        self.overrides.cases = folders.remove(0);
+        let found = Neighbours::of(&files[0])?;
+        for other in &files[1..] {
+            let is_alike = Neighbours::of(other)?.listing == found.listing;
+            ensure!(is_alike, "these files have different cases: judge them apart");
+        }
+        let has_one_problem = config.problem_names().count() == 1;
+        if found.is_sure || !(found.listing.cases.is_empty() || has_one_problem) {
+            self.cases_of = Some(files[0].clone());
+        }
         ensure!(
-            self.overrides.cases.is_some() || config.path().exists(),
+            self.cases_of.is_some()
+                || config.path().exists()
+                || self.overrides.keys.generator.is_some(),
             "{} has no cases: put 1.in and 1.out in a folder tests/ beside it, or give --cases DIR",
             files[0].display()
         );
         Ok(self)
     }
 
-    /// judge.toml, which may be absent if the cases are named.
+    /// The problem that the cases near `source` make, with what other tools state of it.
+    fn problem_near(&self, source: &Path, config: &Config) -> Result<Problem> {
+        let Neighbours { folder, table, needs, notes, .. } = Neighbours::of(source)?;
+        let keys = &self.overrides.keys;
+        if let Some(program) = needs {
+            ensure!(
+                keys.compare.is_some() || keys.checker.is_some() || keys.interactor.is_some(),
+                "the cases of {} need their {program}: give --{program} FILE, or --compare RULE to do without",
+                source.display()
+            );
+        }
+        let name = source.file_stem().unwrap_or_default().to_string_lossy();
+        let mut problem = config.decide(&name, table, &self.overrides)?;
+        problem.notes.extend(notes);
+        Ok(Problem { cases: folder, cases_of: Some(source.into()), ..problem })
+    }
+
+    /// judge.toml, which may be absent if the cases are elsewhere.
     pub fn config(&self) -> Result<Config> {
-        if self.overrides.cases.is_some() { Config::find_or_default() } else { Config::require() }
+        if self.overrides.cases.is_some() || self.cases_of.is_some() {
+            Config::find_or_default()
+        } else {
+            Config::require()
+        }
     }
 
     pub fn problems(&self, config: &Config) -> Result<Vec<Problem>> {
+        if let Some(source) = &self.cases_of {
+            return Ok(vec![self.problem_near(source, config)?]);
+        }
         let (overrides, paths) = (&self.overrides, self.attempt_paths());
         let problems = match (&overrides.cases, &self.problems[..], &self.attempts[..]) {
             (_, [name, ..], _) if !config.has_problem(name) && Path::new(name).is_file() => {
@@ -112,6 +143,9 @@ impl Request {
     pub fn problem_to_stress(&self) -> Result<(Config, Problem)> {
         let stands_alone = self.overrides.keys.generator.is_some();
         let config = Config::find_or_default()?;
+        if let Some(source) = &self.cases_of {
+            return self.problem_near(source, &config).map(|problem| (config, problem));
+        }
         ensure!(
             stands_alone || config.path().exists(),
             "there is no judge.toml in this folder or above it: give --generator FILE and --reference FILE"
@@ -230,6 +264,7 @@ impl Request {
     pub fn words_for(source: &Source, problem: &Problem) -> Vec<String> {
         match source {
             Source::Path(path) if problem.solution.as_ref() == Some(path) => Vec::new(),
+            Source::Path(_) if problem.cases_of.is_some() => vec![source.to_string()],
             Source::Path(_) => vec!["--solution".into(), source.to_string()],
             Source::Command(line) => vec!["--command".into(), line.clone()],
         }

@@ -10,7 +10,6 @@ use rayon::prelude::*;
 
 use crate::catalog::{self, Case, CaseData};
 use crate::config::Duty;
-use crate::exec::Blob;
 use crate::judge::{Engine, Judge};
 use crate::results::{Purpose, Role};
 use crate::schedule::{Entry, Plan, Suite};
@@ -77,9 +76,8 @@ fn notes_on_repairs(suite: &Suite) -> Vec<String> {
     let mut by_flaws: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for input in suite.chosen.iter().map(|&index| &suite.cases[index].input) {
         // A file that cannot be read gets FAIL when it is judged.
-        let flaws = Blob::open(input)
-            .and_then(|blob| Ok(text::flaws(&blob.contents()?)))
-            .unwrap_or_default();
+        let flaws =
+            input.open().and_then(|blob| Ok(text::flaws(&blob.contents()?))).unwrap_or_default();
         by_flaws.entry(flaws).or_default().push(input.display());
     }
     by_flaws.remove(&Vec::new());

@@ -170,5 +170,5 @@ fn layouts_with_less_plain_names_are_read_too() {
     for name in ["0000.txt", "large", "small.txt", "README.txt"] {
         folder.write(&format!("bare/{name}"), "1 2");
     }
-    assert_eq!(names(&folder, "sum --cases bare"), "0000 large small");
+    assert_eq!(folder.verdicts("sum --cases bare"), ["UNCHECKED"; 3].join(" "));
 }

@@ -1,5 +1,7 @@
 //! A source in place of a problem's name, and `exec`.
 
+use serde_json::{Value, json};
+
 use crate::folder::{Folder, Output, source_of};
 
 #[test]
@@ -22,6 +24,75 @@ fn a_file_is_judged_on_the_cases_that_belong_to_it() {
     assert_eq!(folder.write("sum", "").verdicts("sum"), "AC AC", "a problem of that name wins");
     std::fs::remove_file(folder.path("judge.toml")).unwrap();
     folder.harness("lost.py").expect(2, &["lost.py has no cases"]);
+}
+
+#[test]
+fn cases_beside_a_file_are_its_own_by_their_names() {
+    let folder = Folder::new();
+    for name in ["a.py", "a1.py", "ab.py"] {
+        folder.write(name, "print(3)");
+    }
+    folder.case("a", "", "3").case("a-big", "", "3").case("a2", "", "3").case("a1", "", "4");
+    folder.write("A10.INP", "").write("A10.OUT", "3").write("log.out", "");
+    folder.write("input.txt", "").write("output.txt", "5");
+    assert_eq!(["a.py", "a1.py"].map(|file| folder.verdicts(file)), ["AC AC AC AC", "WA"]);
+    folder
+        .harness("ab.py")
+        .expect(1, &["those beside it: input.txt", "harness run ab.py --case input"]);
+
+    folder.write("make.py", "print(1)").write("slow.py", "print(6)");
+    folder
+        .harness("stress ab.py --generator make.py --reference slow.py")
+        .expect(1, &["tests/ab/stress-1.in"]);
+    assert_eq!(folder.verdicts("ab.py"), "WA WA");
+}
+
+#[test]
+fn cphs_cases_are_judged_by_its_limits_and_its_comparison() {
+    let folder = Folder::new();
+    let save = |hash: &str, source: &str, answer: &str, more: Value| {
+        let tests = json!([{"input": "1", "output": answer}, {"input": "2", "output": ""}]);
+        let mut problem =
+            json!({"name": "Pairs", "timeLimit": 19000, "memoryLimit": 77, "tests": tests});
+        problem["srcPath"] = json!(folder.path(source));
+        problem.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap());
+        folder.write(&format!(".cph/.a.py_{hash}.prob"), problem.to_string());
+    };
+    folder.write("a.py", "print(' 1 2 ')");
+    save("01", "a.py", "1 2\r\n", json!({}));
+    save("02", "moved/a.py", "0", json!({}));
+    folder.harness("a.py").expect(0, &["Pairs", "of 19 s", "of 77 MiB", "1 AC, 1 unchecked"]);
+    assert_eq!(folder.harness("exec a.py --case cph-2").stdout.trim(), "1 2");
+
+    let watch = folder.start("watch a.py");
+    watch.until("watching");
+    save("01", "a.py", "1\n2", json!({}));
+    watch.until("only the spacing differs");
+
+    save("01", "a.py", "1\n2", json!({"customCheckerPath": "check.py"}));
+    folder.harness("a.py").expect(2, &["need their checker"]);
+    assert_eq!(folder.verdicts("a.py --compare tokens"), "AC UNCHECKED");
+    folder
+        .write(".cph/.b.py_01.prob", "{")
+        .write("b.py", "")
+        .harness("b.py")
+        .expect(2, &[".b.py_01.prob", "line 1"]);
+}
+
+#[test]
+fn cargo_competes_cases_are_judged_by_its_limits_and_its_comparison() {
+    let folder = Folder::new();
+    let suite = "type: Batch\ntimelimit: 19s 500ms\nmatch:\n  Float:\n    relative_error: ~\n    absolute_error: 0.01\n\
+        cases:\n  - name: sample1\n    in: |\n      3\n    out: |\n      0.33\n\
+        extend:\n  - type: Text\n    path: ./a\n    in: /in/*.txt\n    out: /out/*.txt\n";
+    folder.write("abc/Cargo.toml", "").write("abc/src/bin/a.py", "print(1 / int(input()))");
+    folder.write("abc/testcases/a.yml", suite).write("abc/testcases/a/in/x.txt", "2");
+    folder.write("abc/testcases/a/out/x.txt", "0.6");
+    let mut from_inside = folder.command("a.py");
+    Output::of(from_inside.current_dir(folder.path("abc/src/bin")), "")
+        .expect(1, &["AC    sample1", "WA    extend/x", "of 19.5 s"]);
+    folder.write("abc/testcases/a.yml", format!("{suite}    timelimit: 1s\n"));
+    folder.harness("abc/src/bin/a.py").expect(2, &["a.yml", "has `timelimit`"]);
 }
 
 #[test]

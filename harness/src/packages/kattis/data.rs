@@ -72,7 +72,7 @@ pub fn read(package: &Package, found: &mut Translation) -> Result<Arguments> {
         for_output.insert(inherited(|settings| &settings.output_validator));
         let name = CaseName::new(input.strip_prefix("data")?.with_extension(""));
         let answer = Some(input.with_extension("ans")).filter(|answer| package.has(answer));
-        found.cases.push(Case { name, input: input.clone(), answer });
+        found.cases.push(Case::in_files(name, input.clone(), answer));
     }
     unsupported(&[
         (!for_solution.is_empty(), "command-line arguments for submissions"),

@@ -8,57 +8,21 @@ use std::sync::mpsc;
 use std::thread;
 
 use anyhow::{Result, anyhow};
-use serde::Deserialize;
 
 use super::scaffold;
+use crate::catalog::companion::{Batch, Payload, Sample};
 use crate::catalog::{self, CaseStore};
 use crate::compare::Comparison;
+use crate::config::Judging;
 use crate::config::edit::{Addition, Editor};
-use crate::config::{FileName, Judging, ProblemTable, Written};
 use crate::exec::{Blob, Cancel};
 use crate::text;
-use crate::units::ByteSize;
 
 /// For each address. More connections wait their turn.
 const READERS: usize = 8;
 const MOST_SAMPLES: usize = 1000;
 /// The extension sends no tolerance, and this is the usual one.
 const GUESSED_RULE: &str = "float:1e-6";
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Payload {
-    name: String,
-    url: Option<String>,
-    interactive: Option<bool>,
-    /// In megabytes and milliseconds. The extension sends null where a page gives none.
-    memory_limit: Option<f64>,
-    time_limit: Option<f64>,
-    tests: Vec<Sample>,
-    input: Option<Stream>,
-    output: Option<Stream>,
-    batch: Option<Batch>,
-}
-
-#[derive(Deserialize)]
-struct Sample {
-    input: String,
-    output: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Stream {
-    r#type: String,
-    file_name: Option<String>,
-    pattern: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Batch {
-    id: String,
-    size: usize,
-}
 
 pub struct Received {
     pub name: String,
@@ -132,77 +96,24 @@ fn read_payload(stream: &TcpStream) -> Result<Payload, http::BadRequest> {
     Ok(payload)
 }
 
-impl Payload {
-    fn file_for(&self, stream: Option<&Stream>) -> Option<FileName> {
-        let stream =
-            stream.filter(|stream| stream.r#type == "file" && self.interactive != Some(true))?;
-        let [input, output] = [&self.input, &self.output]
-            .map(|stream| stream.as_ref().map(|stream| &stream.file_name));
-        stream.file_name.as_ref().filter(|_| input != output)?.parse().ok()
+fn addition(payload: &Payload, name: String) -> Addition {
+    let (mut table, mut notes) = (payload.table(), Vec::new());
+    if payload.is_interactive() {
+        notes.push(
+            "it is interactive, so its samples mean nothing until you set `interactor`".into(),
+        );
     }
-
-    fn has_decimals(&self) -> bool {
-        let is_decimal =
-            |word: &str| word.contains('.') && !word.ends_with('.') && word.parse::<f64>().is_ok();
-        self.interactive != Some(true)
-            && self.tests.iter().flat_map(|sample| sample.output.split_whitespace()).any(is_decimal)
+    notes.extend(payload.gaps());
+    if payload.has_decimals() {
+        table.compare = GUESSED_RULE.parse().ok();
+        notes.push(format!(
+            "its answers have decimals, so `compare = \"{GUESSED_RULE}\"` is a guess: see the statement"
+        ));
     }
-
-    fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        if self.interactive == Some(true) {
-            notes.push(
-                "it is interactive, so its samples mean nothing until you set `interactor`".into(),
-            );
-        }
-        for (stream, usual) in [(&self.input, "stdin"), (&self.output, "stdout")] {
-            if let Some(stream) = stream.as_ref().filter(|stream| stream.r#type != usual)
-                && self.file_for(Some(stream)).is_none()
-            {
-                let file = text::shortened(
-                    stream.file_name.as_ref().or(stream.pattern.as_ref()).map_or("", |name| name),
-                    80,
-                );
-                notes.push(format!(
-                    "its judge uses the file {file:?} in place of {usual}; here, use {usual}"
-                ));
-            }
-        }
-        if self.has_decimals() {
-            notes.push(format!("its answers have decimals, so `compare = \"{GUESSED_RULE}\"` is a guess: see the statement"));
-        }
-        if self.tests.is_empty() {
-            notes.push("it came with no samples".into());
-        }
-        notes
+    if payload.tests.is_empty() {
+        notes.push("it came with no samples".into());
     }
-
-    fn addition(&self, name: String) -> Addition {
-        let url = self.url.as_ref().filter(|url| !url.is_empty());
-        let size = |megabytes: f64| ByteSize::mib(megabytes.ceil() as u64);
-        let table = ProblemTable {
-            title: Some(text::shortened(self.name.trim(), 200)),
-            url: url.map(|url| text::shortened(url, 2000)),
-            time_limit: self
-                .time_limit
-                .and_then(|time| Written::seconds(time.floor() / 1000.0).ok()),
-            memory_limit: self.memory_limit.and_then(|memory| Written::size(size(memory)).ok()),
-            compare: GUESSED_RULE.parse().ok().filter(|_| self.has_decimals()),
-            input_file: self.file_for(self.input.as_ref()),
-            output_file: self.file_for(self.output.as_ref()),
-            ..ProblemTable::default()
-        };
-        let mut notes = self.notes();
-        for (key, is_set) in [
-            ("time-limit", table.time_limit.is_some()),
-            ("memory-limit", table.memory_limit.is_some()),
-        ] {
-            notes.extend(
-                (!is_set).then(|| format!("it came with no usable {key}, so it has the default")),
-            );
-        }
-        Addition { name, table, notes, ..Addition::default() }
-    }
+    Addition { name, table, notes, ..Addition::default() }
 }
 
 fn save(root: &Path, payload: &Payload, language: Option<&str>) -> Result<Received> {
@@ -214,7 +125,7 @@ fn save(root: &Path, payload: &Payload, language: Option<&str>) -> Result<Receiv
     let numbered = (2..).map(|number| format!("{slug}-{number}"));
     let free_name =
         [slug.clone()].into_iter().chain(numbered).find(is_free).expect("some name is free");
-    let entry = payload.addition(free_name);
+    let entry = addition(payload, free_name);
     let mut notes = entry.notes.clone();
 
     // One page may hold a whole contest.

@@ -13,7 +13,7 @@ use std::{io, thread};
 use indexmap::IndexMap;
 use walkdir::WalkDir;
 
-use crate::catalog;
+use crate::catalog::{self, Neighbours};
 use crate::compile::{Dependencies, Snapshot, Source, Target};
 use crate::config::{Duty, Problem};
 use crate::files;
@@ -76,6 +76,8 @@ enum Part {
     All,
     Cases,
     WithExtension(OsString),
+    /// Not a folder's, but the files with the cases of a source.
+    NearTheSource,
 }
 
 impl FolderDigest {
@@ -86,21 +88,31 @@ impl FolderDigest {
     }
 
     fn has_changed(&mut self) -> bool {
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let digests =
+            self.files().into_iter().map(|path| hasher.hash_one((FileIdentity::of(&path), path)));
+        let digest = digests.fold(0, u64::wrapping_add);
+        std::mem::replace(&mut self.digest, digest) != digest
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        if let Part::NearTheSource = self.part {
+            return Neighbours::of(&self.folder)
+                .into_iter()
+                .flat_map(|found| found.files)
+                .collect();
+        }
         let walk = WalkDir::new(&self.folder).min_depth(1).max_depth(32).follow_links(true);
         let entries =
             walk.into_iter().filter_entry(|entry| !catalog::is_litter(entry.path())).flatten();
         let is_wanted = |path: &PathBuf| match &self.part {
-            Part::All => true,
+            Part::All | Part::NearTheSource => true,
             Part::Cases => path.strip_prefix(&self.folder).is_ok_and(catalog::is_case_file),
             Part::WithExtension(extension) => path.extension() == Some(extension),
         };
         let paths =
             entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
-        let hasher = BuildHasherDefault::<DefaultHasher>::new();
-        let digests =
-            paths.filter(is_wanted).map(|path| hasher.hash_one((FileIdentity::of(&path), path)));
-        let digest = digests.fold(0, u64::wrapping_add);
-        std::mem::replace(&mut self.digest, digest) != digest
+        paths.filter(is_wanted).collect()
     }
 }
 
@@ -156,7 +168,11 @@ impl Tracker {
                 .into_iter()
                 .partition(|path| path.is_dir());
             let trees = folders.iter().map(|folder| FolderDigest::new(folder, Part::All));
-            let trees = trees.chain([FolderDigest::new(&problem.cases, Part::Cases)]).collect();
+            let cases = match &problem.cases_of {
+                Some(source) => FolderDigest::new(source, Part::NearTheSource),
+                None => FolderDigest::new(&problem.cases, Part::Cases),
+            };
+            let trees = trees.chain([cases]).collect();
             let (named, builds) = (Snapshot::take(&files), HashMap::new());
             self.problems.insert(name, Followed { problem, languages, due, named, trees, builds });
         }

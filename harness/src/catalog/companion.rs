@@ -10,6 +10,8 @@ use crate::units::ByteSize;
 #[serde(rename_all = "camelCase")]
 pub struct Payload {
     pub name: String,
+    /// The judge and, after " - ", the contest.
+    pub group: Option<String>,
     pub url: Option<String>,
     interactive: Option<bool>,
     /// In megabytes and milliseconds. The extension sends null where a page gives none.

@@ -1,6 +1,7 @@
 //! Finds a problem's cases on disk.
 
 pub mod companion;
+pub mod contest;
 mod layout;
 mod listing;
 mod name;

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::{Result, bail, ensure};
 
 use super::name::Group;
-use super::{Case, is_case_file, is_litter};
+use super::{Case, contest, is_case_file, is_litter};
 use crate::config::{Config, Duty, Overrides, Problem};
 use crate::system::HOST;
 use crate::text;
@@ -88,7 +88,7 @@ fn owner<'a>(config: &'a Config, attempt: &Path) -> Option<&'a str> {
     let by_name = config.problem_names().filter(|name| stem.starts_with(&plain(name)));
     let listing =
         config.problem_names().find(|name| config.unchecked_problem(name).is_ok_and(lists_it));
-    listing.or(by_name.max_by_key(|name| name.len()))
+    listing.or_else(|| contest::owner(attempt, config)).or(by_name.max_by_key(|name| name.len()))
 }
 
 /// A case's name, the name of one of its groups, or a pattern for either.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::output::{self, Exit};
-use crate::catalog::CaseStore;
+use crate::catalog::{CaseStore, contest};
 use crate::config::{Config, Overrides};
 use crate::exec::{Blob, Cancel};
 use crate::judge::{Engine, Options};
@@ -48,7 +48,8 @@ fn slurp(from: impl Read) -> Result<Blob> {
 impl Add {
     pub fn execute(self) -> Result<Exit> {
         let config = Config::require()?;
-        let problem = config.problem(&self.problem, &Overrides::default())?;
+        let problem = config
+            .problem(&contest::expand_to_one(&self.problem, &config)?, &Overrides::default())?;
         let store = CaseStore::of(&problem)?;
         let name = self.name.clone().unwrap_or_else(|| store.next_name("case"));
         let name = name.strip_suffix(".in").unwrap_or(&name);

@@ -150,13 +150,17 @@ impl Config {
         self.file.problems.keys().map(String::as_str)
     }
 
+    pub fn tables(&self) -> impl DoubleEndedIterator<Item = (&str, &ProblemTable)> {
+        self.file.problems.iter().map(|(name, table)| (name.as_str(), table))
+    }
+
     pub fn has_problem(&self, name: &str) -> bool {
         self.file.problems.contains_key(name)
     }
 
     /// The name of the first problem whose table passes `test`.
     pub fn find_problem(&self, test: impl Fn(&ProblemTable) -> bool) -> Option<&str> {
-        self.file.problems.iter().find(|(_, table)| test(table)).map(|(name, _)| name.as_str())
+        self.tables().find(|(_, table)| test(table)).map(|(name, _)| name)
     }
 
     pub fn problem(&self, name: &str, overrides: &Overrides) -> Result<Problem> {

@@ -90,6 +90,8 @@ problem_keys! {
     own {
         title: String,
         url: String,
+        contest: String,
+        letter: String,
         order: Order,
         raw_files: bool,
         input_file: FileName,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::catalog::{self, Case, CaseFilter, Neighbours};
+use super::scaffold;
+use crate::catalog::{self, Case, CaseFilter, Neighbours, contest};
 use crate::compile::{Profile, Source};
 use crate::config::{Config, Overrides, Problem};
 use crate::words;
@@ -40,7 +41,7 @@ impl Request {
         {
             ensure!(config.path().exists(), "there is no file {name}");
         }
-        let is_file = |name: &mut String| !config.has_problem(name) && Path::new(name).is_file();
+        let is_file = |name: &mut String| is_file(name, &config);
         let files = Vec::from_iter(self.problems.extract_if(.., is_file).map(PathBuf::from));
         self.attempts.extend(files.iter().cloned().map(Source::Path));
         let is_placed = !self.problems.is_empty() || self.overrides.cases.is_some();
@@ -101,7 +102,7 @@ impl Request {
         }
         let (overrides, paths) = (&self.overrides, self.attempt_paths());
         let problems = match (&overrides.cases, &self.problems[..], &self.attempts[..]) {
-            (_, [name, ..], _) if !config.has_problem(name) && Path::new(name).is_file() => {
+            (_, [name, ..], _) if is_file(name, config) => {
                 bail!("{name} is a file, not a problem: judge it by `harness run {name}`")
             }
             (Some(_), [], []) => {
@@ -117,7 +118,11 @@ impl Request {
                 Some(name) => vec![config.problem(name, overrides)?],
                 None => bail!("{}, or give --cases DIR", which_problem(config)),
             },
-            (_, names, _) => catalog::select_problems(config, names, overrides)?,
+            (_, words, _) => {
+                let names =
+                    Vec::from_iter(words.iter().flat_map(|word| contest::expand(word, config)));
+                catalog::select_problems(config, &names, overrides)?
+            }
         };
         ensure!(
             !problems.is_empty(),
@@ -155,7 +160,9 @@ impl Request {
             None => catalog::problem_of_attempts(&config, &self.attempt_paths())?,
         };
         let problem = match name {
-            Some(name) if config.path().exists() => config.problem(name, &self.overrides),
+            Some(name) if config.path().exists() => {
+                config.problem(&contest::expand_to_one(name, &config)?, &self.overrides)
+            }
             Some(name) => config.unlisted_problem(name, &self.overrides),
             None if stands_alone => {
                 let cases = self.overrides.cases.clone().or(Some("stress-cases".into()));
@@ -169,7 +176,8 @@ impl Request {
     /// The one problem or file that is named, its program, and the one case that is chosen, if any.
     pub fn program_to_exec(self, config: &Config) -> Result<(Problem, PathBuf, Option<Case>)> {
         let named = Path::new(&self.problems[0]).to_owned();
-        let is_file = !config.has_problem(&self.problems[0]) && named.is_file();
+        contest::expand_to_one(&self.problems[0], config)?;
+        let is_file = is_file(&self.problems[0], config);
         let (problem, case) = if is_file && self.filters.is_empty() {
             // On the user's own input, a file needs no problem.
             (
@@ -219,10 +227,13 @@ impl Request {
         &self,
         config: &Config,
         purpose: Purpose,
-        suites: Vec<Suite>,
+        mut suites: Vec<Suite>,
         usual: fn(&Arc<Suite>) -> Vec<Entry>,
     ) -> Plan {
         let mut plan = Plan { purpose, notes: self.notes(config), ..Plan::default() };
+        if purpose == Purpose::Run {
+            plan.notes.extend(self.leave_out_templates(config, &mut suites));
+        }
         for suite in suites.into_iter().filter(|suite| suite.is_wanted).map(Arc::new) {
             let problem = &suite.problem;
             let attempts = self
@@ -249,6 +260,25 @@ impl Request {
             }));
         }
         plan
+    }
+
+    /// Keeps one that was asked for by its own name. Returns a note on the others.
+    fn leave_out_templates(&self, config: &Config, suites: &mut Vec<Suite>) -> Option<String> {
+        let is_named =
+            matches!(&self.problems[..], [word] if contest::expand(word, config).len() == 1);
+        let languages =
+            config.languages().ok().filter(|_| self.attempts.is_empty() && !is_named)?;
+        let is_untouched = |suite: &mut Suite| {
+            suite
+                .problem
+                .solution
+                .as_ref()
+                .is_some_and(|path| scaffold::is_untouched(config, &languages, path))
+        };
+        let names =
+            Vec::from_iter(suites.extract_if(.., is_untouched).map(|suite| suite.problem.name));
+        (!names.is_empty())
+            .then(|| format!("still the template, so not judged: {}", text::some_of(names.iter())))
     }
 
     /// What was given or found, and will have no effect.
@@ -286,6 +316,12 @@ impl Request {
         words.extend(self.options.unconfined.then(|| "--no-sandbox".into()));
         words::command_line(words)
     }
+}
+
+/// A problem of the same name wins.
+fn is_file(word: &str, config: &Config) -> bool {
+    Path::new(word).is_file()
+        && !contest::expand(word, config).iter().any(|name| config.has_problem(name))
 }
 
 fn which_problem(config: &Config) -> String {

@@ -48,9 +48,15 @@ pub fn start_problem(
     let extension = &language.extensions()[0];
 
     let is_cargo_binary = extension == "rs" && config.root().join("solutions/Cargo.toml").is_file();
+    let in_contest = problem.table.contest.as_ref().and_then(|contest| {
+        Some((
+            format!("solutions/{contest}"),
+            problem.name.strip_prefix(contest)?.strip_prefix('-')?.into(),
+        ))
+    });
     let (folder, stem) = match is_cargo_binary {
-        true => ("solutions/src/bin", slug(&problem.name).replace('-', "_")),
-        false => ("solutions", problem.name.clone()),
+        true => ("solutions/src/bin".into(), slug(&problem.name).replace('-', "_")),
+        false => in_contest.unwrap_or(("solutions".into(), problem.name.clone())),
     };
     let is_reserved = language
         .reserved
@@ -100,6 +106,16 @@ fn template(config: &Config, language: &Language) -> Result<String> {
         Some(path) => text::read(&path),
         None => Ok(language.starter.clone().unwrap_or_default()),
     }
+}
+
+/// Whether a source is still what [`start_problem`] writes.
+pub fn is_untouched(config: &Config, languages: &Languages, source: &Path) -> bool {
+    let is_its_template = |code: &str, language| {
+        template(config, language)
+            .is_ok_and(|template| template.split_whitespace().eq(code.split_whitespace()))
+    };
+    let both = languages.of_file(source, "").zip(text::read(source).ok());
+    both.is_some_and(|(language, code)| is_its_template(&code, language))
 }
 
 /// A name that is safe in any path or command, from a title in any script.

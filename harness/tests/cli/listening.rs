@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 
 use serde_json::{Value, json};
 
-use crate::folder::{Background, Folder};
+use crate::folder::{Background, Folder, Output};
 
 const USUAL: &str =
     "Host: localhost\r\nContent-Type: application/json\r\nOrigin: chrome-extension://abc";
@@ -74,7 +74,7 @@ fn a_problem_arrives_ready_to_run_and_arriving_again_keeps_the_users_work() {
     let has_ipv6 = TcpListener::bind("[::1]:0").is_ok();
     assert_eq!(server.post(if has_ipv6 { "::1" } else { "127.0.0.1" }, USUAL, &payload), "200");
     server.harness.until("again: 1 new sample");
-    assert_eq!(server.folder.verdicts(""), "AC AC WA");
+    assert_eq!(server.folder.verdicts("a"), "AC AC WA");
     #[cfg(unix)]
     assert_eq!(server.harness.stop(rustix::process::Signal::INT), Some(130));
 }
@@ -90,11 +90,50 @@ fn a_contest_in_any_script_gets_safe_and_distinct_names() {
         assert_eq!(server.post("127.0.0.1", USUAL, &payload), "200");
     }
     server.harness.until("(5 of 5)");
-    let result = server.folder.result("");
+    let solutions = server.folder.listing().into_iter().filter(|path| path.ends_with(".py"));
+    assert!(solutions.eq(('a'..='e').map(|letter| format!("solutions/round-1/{letter}.py"))));
+    server.folder.harness("run e").expect(0, &["round-1-e", "[defaults]␛[2J"]);
+}
+
+#[test]
+fn a_letter_means_a_problem_of_the_current_contest() {
+    let server = listening();
+    let folder = &server.folder;
+    let post = |title: &str, page: &str, batch: Value| {
+        let mut payload = problem(title, "");
+        payload["url"] = format!("https://codeforces.com/{page}").into();
+        (payload["group"], payload["batch"]) = ("Codeforces - Round".into(), batch);
+        assert_eq!(server.post("127.0.0.1", USUAL, &payload), "200");
+    };
+    for (round, letter) in [(7, "A"), (7, "B"), (8, "A"), (8, "B")] {
+        let page = format!("contest/{round}/problem/{letter}");
+        post(&format!("{letter}. Sum"), &page, json!({"id": round.to_string(), "size": 2}));
+    }
+    post("A. Sum", "problemset/problem/7/A?locale=en", Value::Null);
+    server.harness.until("received codeforces-7-a again");
+    post("C. Late", "contest/8/problem/C", Value::Null);
+    server.harness.until("c.py");
+
+    folder.harness("run").expect(2, &["still the template", "nothing to judge"]);
+    folder
+        .write("solutions/codeforces-7/a.py", "print(0)")
+        .write("solutions/codeforces-8/a.py", "print(7)");
+    folder.write("a", "a compiled program").write("solutions/codeforces-7/a_slow.py", "print(7)");
     assert_eq!(
-        crate::folder::each(&result["runs"], "problem"),
-        ["zadacha", "zadacha-2", "x", "problem", "defaults-2j"]
+        ["", "run A", "codeforces-8"].map(|words| folder.verdicts(words)),
+        ["WA; AC", "AC", "AC"]
     );
+    folder.harness("solutions/codeforces-7/a_slow.py").expect(0, &["codeforces-7-a"]);
+    let mut in_the_old_one = folder.command("run a");
+    Output::of(in_the_old_one.current_dir(folder.path("solutions/codeforces-7")), "")
+        .expect(1, &["WA"]);
+    Output::of(&mut folder.command("add b"), "5").expect(0, &["cases/codeforces-8-b/"]);
+    folder.harness("exec codeforces-8").expect(2, &["is a contest"]);
+
+    let watch = folder.start("watch codeforces-8");
+    watch.until("watching");
+    folder.write("solutions/codeforces-8/c.py", "print(6)");
+    watch.until("found \"6\"");
 }
 
 #[test]

@@ -22,7 +22,9 @@ fn a_new_problem_runs_at_once_in_every_language() {
             .expect(0, &[]);
         add(&folder, &format!("{language} --input seven --answer seven"), "").expect(0, &[]);
     }
-    assert_eq!(folder.verdicts(""), ["AC"; 6].join("; "));
+    for name in ["usual", "rust", "c", "cpp", "java", "javascript"] {
+        assert_eq!(folder.verdicts(name), "AC");
+    }
 }
 
 #[test]
@@ -52,7 +54,7 @@ fn a_rust_solution_becomes_a_binary_where_solutions_is_a_package() {
         "[package]\nname = 'solutions'\nedition = '2024'\n[workspace]",
     );
     folder.harness("new 'Two Sum'").expect(0, &["solutions/src/bin/two_sum.rs"]);
-    assert_eq!(folder.case("cases/Two Sum/1", "7\n", "7\n").verdicts(""), "AC");
+    assert_eq!(folder.case("cases/Two Sum/1", "7\n", "7\n").verdicts("'Two Sum'"), "AC");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Receives problems from the Competitive Companion browser extension.
 
+mod address;
 mod http;
 
 use std::net::{TcpListener, TcpStream};
@@ -13,8 +14,8 @@ use super::scaffold;
 use crate::catalog::companion::{Batch, Payload, Sample};
 use crate::catalog::{self, CaseStore};
 use crate::compare::Comparison;
-use crate::config::Judging;
 use crate::config::edit::{Addition, Editor};
+use crate::config::{Config, Judging, ProblemTable};
 use crate::exec::{Blob, Cancel};
 use crate::text;
 
@@ -67,14 +68,13 @@ impl Listener {
             // Holds Ctrl-C back until the problem is whole.
             let cancel = Cancel::new()?;
             let outcome = payload.and_then(|payload| {
-                let saved = save(root, &payload, language);
-                let mut received =
-                    saved.map_err(|error| ("500 Internal Server Error", format!("{error:#}")))?;
-                if let Some(Batch { id, size }) = payload.batch.filter(|batch| batch.size > 1) {
-                    contest = (id.clone(), if contest.0 == id { contest.1 + 1 } else { 1 });
-                    received.place = Some((contest.1, size));
-                }
-                Ok(received)
+                let batch = payload.batch.as_ref().filter(|batch| batch.size > 1);
+                let place = batch.map(|Batch { id, size }| {
+                    contest = (id.clone(), if contest.0 == *id { contest.1 + 1 } else { 1 });
+                    (contest.1, *size)
+                });
+                save(root, &payload, place, language)
+                    .map_err(|error| ("500 Internal Server Error", format!("{error:#}")))
             });
             let status = outcome.as_ref().map_or_else(|bad| bad.0, |_| "200 OK");
             tell(outcome.map_err(|(_, reason)| anyhow!("refused a request: {reason}")))?;
@@ -116,21 +116,57 @@ fn addition(payload: &Payload, name: String) -> Addition {
     Addition { name, table, notes, ..Addition::default() }
 }
 
-fn save(root: &Path, payload: &Payload, language: Option<&str>) -> Result<Received> {
+/// The name that it would like, and its contest and letter if it is of one.
+fn placed(
+    payload: &Payload,
+    number: Option<usize>,
+    config: &Config,
+) -> (String, Option<(String, String)>) {
+    let [url, group] =
+        [&payload.url, &payload.group].map(|text| text.as_deref().unwrap_or_default());
+    let contest = address::contest(url, group);
+    let by_order = number.map(|number| match ('a'..='z').nth(number - 1) {
+        Some(letter) => letter.to_string(),
+        None => number.to_string(),
+    });
+    match address::letter_in(&payload.name).or(by_order).filter(|_| !group.is_empty()) {
+        Some(letter) => {
+            // One problem by itself does not start a folder.
+            let has_folder =
+                number.is_some() || config.root().join("solutions").join(&contest).is_dir();
+            let name = if has_folder {
+                format!("{contest}-{letter}")
+            } else {
+                scaffold::slug(&payload.name)
+            };
+            (name, Some((contest, letter)))
+        }
+        None => (scaffold::slug(&payload.name), None),
+    }
+}
+
+fn save(
+    root: &Path,
+    payload: &Payload,
+    place: Option<(usize, usize)>,
+    language: Option<&str>,
+) -> Result<Received> {
     let editor = Editor::open(root)?;
     let config = &editor.config;
-    let slug = scaffold::slug(&payload.name);
+    let (wanted, seat) = placed(payload, place.map(|(number, _)| number), config);
     let is_free =
         |name: &String| !config.has_problem(name) && !config.cases_root().join(name).exists();
-    let numbered = (2..).map(|number| format!("{slug}-{number}"));
+    let numbered = (2..).map(|number| format!("{wanted}-{number}"));
     let free_name =
-        [slug.clone()].into_iter().chain(numbered).find(is_free).expect("some name is free");
-    let entry = addition(payload, free_name);
+        [wanted.clone()].into_iter().chain(numbered).find(is_free).expect("some name is free");
+    let mut entry = addition(payload, free_name);
+    (entry.table.contest, entry.table.letter) = seat.unzip();
     let mut notes = entry.notes.clone();
-
-    // One page may hold a whole contest.
-    let known = config
-        .find_problem(|table| table.url == entry.table.url && table.title == entry.table.title);
+    let identity = |ProblemTable { url, title, .. }: &ProblemTable| {
+        address::identity(url.as_deref().unwrap_or_default(), title.as_deref().unwrap_or_default())
+    };
+    let sent = identity(&entry.table);
+    let known = config.find_problem(|table| table.title.is_some() && identity(table) == sent);
     let name = known.unwrap_or(&entry.name).to_owned();
     let problem = config.unchecked_problem(&name)?;
     if known.is_some() {
@@ -162,5 +198,5 @@ fn save(root: &Path, payload: &Payload, language: Option<&str>) -> Result<Receiv
             new_samples += 1;
         }
     }
-    Ok(Received { name, solution, new_samples, place: None, notes })
+    Ok(Received { name, solution, new_samples, place, notes })
 }

@@ -38,7 +38,13 @@ impl Exec {
             .context("--under has an unclosed quote")?;
         let selection =
             Selection { problems: vec![self.target], filters: Vec::from_iter(self.case) };
-        let request = self.rules.request(selection, Attempts::default());
+        let warn = |said: &str| _ = writeln!(io::stderr(), "{}", text::printable_lines(said));
+        for option in self.rules.only_for_judging() {
+            warn(&format!("note: exec judges nothing, so {option} has no effect"));
+        }
+        let mut request = self.rules.request(selection, Attempts::default());
+        // So that it needs no checker.
+        request.overrides.keys.compare = "tokens".parse().ok();
         let config = Config::find_or_default()?;
         let mut options = Options { unconfined: true, ..request.options };
         if !under.is_empty() && options.profile == Profile::Optimised {
@@ -48,7 +54,6 @@ impl Exec {
         let source = Source::Path(source);
 
         let engine = Engine::new(&config, [&problem].into_iter(), options, Cancel::new()?)?;
-        let warn = |said: &str| _ = writeln!(io::stderr(), "{}", text::printable_lines(said));
         match exec::exec(
             &engine,
             exec::Exec { problem: &problem, source: &source, case: case.as_ref(), under },

@@ -99,6 +99,19 @@ pub struct Extent {
 }
 
 impl Rules {
+    /// The options that were given, and that only a verdict depends on.
+    pub fn only_for_judging(&self) -> impl Iterator<Item = &'static str> {
+        let options = [
+            ("--time-limit", self.time_limit.is_some()),
+            ("--output-limit", self.output_limit.is_some()),
+            ("--compare", self.compare.is_some()),
+            ("--checker", self.checker.is_some()),
+            ("--interactor", self.interactor.is_some()),
+            ("--protocol", self.protocol.is_some()),
+        ];
+        options.into_iter().filter_map(|(option, is_given)| is_given.then_some(option))
+    }
+
     pub fn request(self, selection: Selection, attempts: Attempts) -> Request {
         let keys = ProblemTable {
             time_limit: self.time_limit,

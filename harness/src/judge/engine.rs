@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::Refusal;
 use crate::check::JuryMember;
 use crate::compile::{BuildError, Builder, Profile, Program, Source, Target};
 use crate::config::{Config, Duty, JuryProgram, Problem};
@@ -95,6 +96,17 @@ impl Engine {
             memory,
             rivals: Vec::new(),
         }
+    }
+
+    /// For a command that cannot go on without it.
+    pub fn solution(&self, source: &Source, problem: &Problem) -> Result<Arc<Program>> {
+        self.builder.build(&self.solution_target(source, problem, &[])).map_err(|error| match error
+        {
+            BuildError::Rejected(said) => {
+                Refusal(format!("{source} does not compile:\n{said}")).into()
+            }
+            other => anyhow!("{other}"),
+        })
     }
 
     /// A jury program that does not build is an error, and never a verdict.

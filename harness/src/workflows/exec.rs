@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::process::{self, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use crate::catalog::{Case, CaseData};
-use crate::compile::{BuildError, Source};
+use crate::compile::Source;
 use crate::config::Problem;
 use crate::exec::{self, Scratch};
-use crate::judge::{Engine, Refusal};
+use crate::judge::Engine;
 use crate::process::Ending;
 use crate::{files, system, words};
 
@@ -28,13 +28,7 @@ pub fn exec(
     Exec { problem, source, case, under }: Exec,
     warn: impl Fn(&str),
 ) -> Result<Ending> {
-    let program = match engine.builder().build(&engine.solution_target(source, problem, &[])) {
-        Ok(program) => program,
-        Err(BuildError::Rejected(said)) => {
-            bail!(Refusal(format!("{source} does not compile:\n{said}")))
-        }
-        Err(other) => bail!("{other}"),
-    };
+    let program = engine.solution(source, problem)?;
     if !program.warnings.is_empty() {
         warn(&program.warnings);
     }

@@ -114,6 +114,7 @@ fn exec_gives_a_program_the_users_own_streams_or_one_case() {
             .trim(),
         "8"
     );
+    folder.harness("exec sum --time-limit 1s").expect(0, &["--time-limit has no effect"]);
     folder.harness("exec sum --case '*'").expect(2, &["matches 3 cases"]);
     folder.write("bad.c", "oops").harness("exec bad.c").expect(1, &["does not compile"]);
     folder.write("named.py", "print(open('i').read().split()[0], file=open('o', 'w'))");

@@ -32,6 +32,8 @@ pub struct Sandbox {
     pub private: Vec<PathBuf>,
 }
 
+pub const USUAL_STDERR: ByteSize = ByteSize::kib(16);
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
     /// CPU time of the whole process tree.
@@ -43,6 +45,8 @@ pub struct Limits {
     pub stack: ByteSize,
     /// Bounds standard output and, separately, the files in the scratch folder.
     pub output: ByteSize,
+    /// How much of standard error is kept, half from each end. A program may write more.
+    pub stderr: ByteSize,
     /// Processes and threads together.
     pub tasks: usize,
 }
@@ -160,6 +164,7 @@ pub mod examples {
         memory: ByteSize::mib(64),
         stack: ByteSize::mib(64),
         output: ByteSize::kib(1),
+        stderr: USUAL_STDERR,
         tasks: 4,
     };
 

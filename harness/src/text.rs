@@ -108,18 +108,32 @@ pub fn shortened(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-/// The first lines of a file, as many as are worth showing, and its size if that is not all.
-pub fn head(file: impl Read, size: ByteSize) -> io::Result<String> {
-    const MOST_BYTES: u64 = 1000;
-    const MOST_LINES: usize = 20;
+/// How much of a text is worth showing.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub size: ByteSize,
+    pub lines: usize,
+}
+
+impl Room {
+    pub const OUTPUT: Room = Room { size: ByteSize(1000), lines: 20 };
+    /// An input is usually the longer, and says the more about a failure.
+    pub const INPUT: Room = Room { size: ByteSize(3000), lines: 40 };
+    pub const WHOLE: Room = Room { size: ByteSize::mib(1), lines: usize::MAX };
+}
+
+/// As much of the start of a file as there is room for, and its size if that is not all.
+pub fn head(file: impl Read, size: ByteSize, room: Room) -> io::Result<String> {
     let mut bytes = Vec::new();
-    file.take(MOST_BYTES).read_to_end(&mut bytes)?;
-    if size.0 <= MOST_BYTES && memchr::memchr_iter(b'\n', &bytes).count() <= MOST_LINES {
-        return Ok(from_bytes(&bytes));
+    file.take(room.size.0).read_to_end(&mut bytes)?;
+    let end =
+        memchr::memchr_iter(b'\n', &bytes).nth(room.lines - 1).map_or(bytes.len(), |end| end + 1);
+    let start = from_bytes(&bytes[..end]);
+    if end as u64 == size.0 {
+        return Ok(start);
     }
-    let start = from_bytes(&bytes);
-    let lines: String = start.lines().take(5).map(|line| shortened(line, 100) + "\n").collect();
-    Ok(format!("{lines}… ({size} in all)\n"))
+    let gap = if start.ends_with('\n') { "" } else { "…\n" };
+    Ok(format!("{start}{gap}… ({size} in all)\n"))
 }
 
 /// The last lines of a text, each shortened.

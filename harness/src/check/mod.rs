@@ -15,6 +15,7 @@ use crate::compile::Program;
 use crate::config::{JuryProgram, Problem, Protocol};
 use crate::exec::{Blob, Files, Finished, Invocation, Pool};
 use crate::process::{Dialogue, Usage};
+use crate::text::Room;
 use crate::verdict::{Ruling, Verdict};
 
 /// Where a testlib interactor writes for the checker.
@@ -146,8 +147,11 @@ impl Jury<'_> {
         let members = members.collect::<io::Result<Vec<_>>>()?;
         call.files_in = members.iter().map(|(name, contents)| (*name, contents)).collect();
         let (Finished { outcome, .. }, printed) = self.pool.run(&call, input)?;
-        let message =
-            if outcome.stderr.trim().is_empty() { printed.head()? } else { String::new() };
+        let message = if outcome.stderr.trim().is_empty() {
+            printed.head(Room::OUTPUT)?
+        } else {
+            String::new()
+        };
         Ok((
             validator.terms.protocol.read(Task::Validate, &outcome, &message, &call.limits),
             outcome.usage,

@@ -24,9 +24,9 @@ pub struct Outputs {
     /// Save a self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// List and explain every case, however many
+    /// List and explain every case; `run` shows output and stderr whole
     #[arg(short, long)]
-    verbose: bool,
+    pub verbose: bool,
 }
 
 /// The terminal and the files that one result goes to.

@@ -3,7 +3,7 @@ use anyhow::Result;
 use super::options::{Attempts, Extent, Rules, Selection};
 use super::output::Exit;
 use super::reporters::Outputs;
-use crate::judge::Engine;
+use crate::judge::{Detail, Engine};
 
 use crate::exec::Cancel;
 use crate::results::Purpose;
@@ -31,11 +31,13 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<Exit> {
-        let Run { selection, attempts, rules, extent, outputs } = self;
+        let Run { selection, attempts, rules, extent, mut outputs } = self;
         let request = rules.request(selection, attempts).with_files_as_attempts()?;
         let config = request.config()?;
-        let plan =
+        let mut plan =
             request.plan(&config, Purpose::Run, request.suites(&config)?, Entry::own_solution);
+        plan.detail = request.detail(&plan, outputs.verbose);
+        outputs.verbose = plan.detail == Detail::Whole;
         let reporters = outputs.open(plan.purpose, plan.files().chain([&*config.path()]))?;
         reporters.judge(
             &Engine::new(&config, plan.problems(), request.options, Cancel::new()?)?,

@@ -23,12 +23,15 @@ pub struct Watch {
     /// Stop each time at the first failure
     #[arg(long)]
     fail_fast: bool,
+    /// Show every case, with its output and stderr whole
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 impl Watch {
     pub fn execute(self) -> Result<Exit> {
         let request = self.rules.request(self.selection, self.attempts).with_files_as_attempts()?;
-        watch::watch(&request, self.fail_fast, &mut |status| match status {
+        watch::watch(&request, self.fail_fast, self.verbose, &mut |status| match status {
             Status::Starting => {
                 let fresh_page = if io::stdout().is_terminal() { "\x1b[H\x1b[2J" } else { "\n" };
                 io::stdout().write_all(fresh_page.as_bytes()).and_then(|()| io::stdout().flush())

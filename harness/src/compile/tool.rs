@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use super::{Builder, Result};
 use crate::config::Retry;
 use crate::exec::{Blob, Finished, Invocation};
-use crate::process::{Command, Limits};
+use crate::process::{Command, Limits, USUAL_STDERR};
 use crate::units::ByteSize;
 use crate::{text, verdict};
 
@@ -19,6 +19,7 @@ const LIMITS: Limits = Limits {
     memory: ByteSize::gib(8),
     stack: ByteSize::mib(64),
     output: ByteSize::gib(4),
+    stderr: USUAL_STDERR,
     tasks: 4096,
 };
 

@@ -7,7 +7,7 @@ use anyhow::Context;
 
 use super::schema::{Defaults, ProblemTable, Protocol, Settings};
 use crate::compare::Comparison;
-use crate::process::Limits;
+use crate::process::{Limits, USUAL_STDERR};
 use crate::system::HOST;
 use crate::units::ByteSize;
 use crate::verdict::Expectation;
@@ -158,6 +158,7 @@ impl Problem {
             memory: memory_limit,
             stack: memory_limit,
             output: output_limit,
+            stderr: USUAL_STDERR,
             tasks: 256,
         }
     }

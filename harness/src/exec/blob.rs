@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use crate::system::{files, nameless};
-use crate::text;
+use crate::text::{self, Room};
 use crate::units::ByteSize;
 
 /// Reading is cheaper than mapping up to about this size, and this much stays in the cache.
@@ -87,9 +87,9 @@ impl Blob {
         files::read_at(&self.file, &mut bytes, 0).map(|()| Contents::Read(bytes))
     }
 
-    /// The first lines, as many as are worth showing, and the size if that is not all.
-    pub fn head(&self) -> io::Result<String> {
-        text::head(self.reader()?, self.size)
+    /// As much of its start as there is room for, and the size if that is not all.
+    pub fn head(&self, room: Room) -> io::Result<String> {
+        text::head(self.reader()?, self.size, room)
     }
 
     /// The same text with no byte order mark, in lines that all end in LF. Clean text is not copied.

@@ -11,6 +11,7 @@ use super::{Blob, Cancel, Files, Finished, Invocation, Scratch};
 use crate::files;
 use crate::process::{Sandbox, Seclusion};
 use crate::system::{self, HOST, Supervisor, ceilings};
+use crate::text::Room;
 
 pub struct Pool {
     sandbox: Option<Sandbox>,
@@ -74,7 +75,7 @@ impl Pool {
         let output = output.finished()?;
         if finished.outcome.exit_code().is_some_and(|code| code != 0) {
             // The JVM says there why it cannot start.
-            ceilings::check(&finished.outcome, &invocation.limits, &output.head()?)?;
+            ceilings::check(&finished.outcome, &invocation.limits, &output.head(Room::OUTPUT)?)?;
         }
         Ok((finished, output))
     }

@@ -11,7 +11,7 @@ use anyhow::Result;
 
 pub use self::answers::Refusal;
 pub use self::engine::{Engine, Options};
-pub use self::trial::Trial;
+pub use self::trial::{Detail, Trial};
 use crate::check::{Interaction, Jury, JuryMember};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use crate::compare::Diff;
 use crate::exec::Blob;
-use crate::process::{Outcome, Speaker};
+use crate::process::{Limits, Outcome, Speaker};
 use crate::results::{DialogueLine, Evidence, Remarks};
-use crate::text;
+use crate::text::{self, Room};
 use crate::verdict::{Ruling, Verdict};
 
 pub struct Trial {
@@ -16,6 +16,28 @@ pub struct Trial {
     pub diff: Option<Diff>,
     /// Absent unless the problem is interactive.
     pub transcript: Option<Vec<(Speaker, Vec<u8>)>>,
+}
+
+/// How much of a trial's texts to keep.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Detail {
+    #[default]
+    Excerpts,
+    Whole,
+}
+
+impl Detail {
+    fn room(self, usual: Room) -> Room {
+        if self == Detail::Whole { Room::WHOLE } else { usual }
+    }
+
+    /// With room for as much of stderr as is to be shown.
+    pub fn limits(self, usual: Limits) -> Limits {
+        Limits {
+            stderr: if self == Detail::Whole { Room::WHOLE.size } else { usual.stderr },
+            ..usual
+        }
+    }
 }
 
 const LAST_LINES: usize = 12;
@@ -30,32 +52,56 @@ impl Trial {
         manner(self) == manner(other)
     }
 
-    pub fn remarks(&self) -> Option<Remarks> {
+    pub fn remarks(&self, detail: Detail) -> Result<Option<Remarks>> {
+        if self.ruling.verdict != Verdict::Accepted {
+            return Ok(None);
+        }
+        let output =
+            if detail == Detail::Whole { self.output.head(Room::WHOLE)? } else { String::new() };
         let remarks =
-            Remarks { checker: self.ruling.message.clone(), stderr: self.outcome.end_of_stderr() };
-        Some(remarks).filter(|remarks| {
-            self.ruling.verdict == Verdict::Accepted && *remarks != Remarks::default()
-        })
+            Remarks { checker: self.ruling.message.clone(), output, stderr: self.stderr(detail) };
+        Ok(Some(remarks).filter(|remarks| *remarks != Remarks::default()))
     }
 
-    pub fn evidence(&self, input: &Blob, answer: Option<&Blob>) -> Result<Evidence> {
+    fn stderr(&self, detail: Detail) -> String {
+        if detail == Detail::Whole {
+            self.outcome.stderr.clone()
+        } else {
+            self.outcome.end_of_stderr()
+        }
+    }
+
+    pub fn evidence(
+        &self,
+        input: &Blob,
+        answer: Option<&Blob>,
+        detail: Detail,
+    ) -> Result<Evidence> {
         let is_about_output = matches!(
             self.ruling.verdict,
             Verdict::WrongAnswer | Verdict::Unchecked | Verdict::Fail
         );
-        let show_both = is_about_output && self.diff.is_none() && self.transcript.is_none();
+        let is_whole = detail == Detail::Whole;
+        let show_both =
+            self.transcript.is_none() && (is_whole || (is_about_output && self.diff.is_none()));
         let turns = self.transcript.iter().flatten().flat_map(|&(speaker, ref said)| {
-            let line = move |line: &str| DialogueLine { speaker, text: text::shortened(line, 200) };
+            let line = move |line: &str| DialogueLine {
+                speaker,
+                text: if is_whole { line.into() } else { text::shortened(line, 200) },
+            };
             text::from_bytes(said).lines().map(line).collect::<Vec<_>>()
         });
         let mut dialogue: Vec<DialogueLine> = turns.collect();
-        dialogue.drain(..dialogue.len().saturating_sub(LAST_LINES));
+        if !is_whole {
+            dialogue.drain(..dialogue.len().saturating_sub(LAST_LINES));
+        }
+        let head = |text: &Blob| text.head(detail.room(Room::OUTPUT));
         Ok(Evidence {
-            input: Some(input.head()?),
+            input: Some(input.head(detail.room(Room::INPUT))?),
             diff: self.diff.clone(),
-            output: show_both.then(|| self.output.head()).transpose()?,
-            answer: answer.filter(|_| show_both).map(Blob::head).transpose()?,
-            stderr: Some(self.outcome.end_of_stderr()).filter(|end| !end.is_empty()),
+            output: show_both.then(|| head(&self.output)).transpose()?,
+            answer: answer.filter(|_| show_both).map(head).transpose()?,
+            stderr: Some(self.stderr(detail)).filter(|end| !end.is_empty()),
             dialogue,
         })
     }
@@ -66,11 +112,11 @@ impl Trial {
         input: &Blob,
         answer: Option<&Blob>,
     ) -> Result<Evidence> {
-        let mut evidence = self.evidence(input, answer)?;
+        let mut evidence = self.evidence(input, answer, Detail::Excerpts)?;
         if self.transcript.is_none() {
             evidence.diff = None;
-            evidence.output = Some(self.output.head()?);
-            evidence.answer = answer.map(Blob::head).transpose()?;
+            evidence.output = Some(self.output.head(Room::OUTPUT)?);
+            evidence.answer = answer.map(|answer| answer.head(Room::OUTPUT)).transpose()?;
         }
         Ok(evidence)
     }

@@ -56,7 +56,7 @@ pub fn blocks(evidence: &Evidence) -> Vec<Block> {
         ("answer", lines(&evidence.answer)),
         ("output", lines(&evidence.output)),
         ("end of the dialogue", dialogue.collect()),
-        ("end of stderr", lines(&evidence.stderr)),
+        ("stderr", lines(&evidence.stderr)),
     ];
     all.into_iter()
         .map(|(label, rows)| Block { label, rows })

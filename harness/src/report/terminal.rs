@@ -171,9 +171,10 @@ impl<'a> Terminal<'a> {
                 badge(run, case.verdict, stands_out)
             ));
         }
-        if let Some(Remarks { checker, stderr }) = case.remarks.as_deref().filter(|_| self.verbose)
+        if let Some(Remarks { checker, output, stderr }) =
+            case.remarks.as_deref().filter(|_| self.verbose)
         {
-            for (label, said) in [("checker", checker), ("stderr", stderr)] {
+            for (label, said) in [("checker", checker), ("output", output), ("stderr", stderr)] {
                 for line in text::printable_lines(said).lines() {
                     self.line(format!("          {} {line}", paint(DIM, format_args!("{label}:"))));
                 }

@@ -81,6 +81,8 @@ pub struct Remarks {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub checker: String,
     #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub stderr: String,
 }
 

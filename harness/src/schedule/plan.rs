@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use crate::catalog::{self, Case, CaseFilter, Listing};
 use crate::compile::{Source, Target};
 use crate::config::{Duty, Problem};
-use crate::judge::Engine;
+use crate::judge::{Detail, Engine};
 use crate::process::Limits;
 use crate::results::{Conclusion, Purpose, Role, Run, Shard};
 
@@ -155,6 +155,7 @@ pub struct Plan {
     pub notes: Vec<String>,
     pub fail_fast: bool,
     pub shard: Option<Shard>,
+    pub detail: Detail,
 }
 
 impl Plan {

@@ -10,9 +10,10 @@ use crate::catalog::CaseData;
 use crate::check::JuryMember;
 use crate::compile::{BuildError, Program};
 use crate::config::JuryProgram;
-use crate::judge::{Candidate, Engine, Judge};
+use crate::judge::{Candidate, Detail, Engine, Judge};
 use crate::process::Usage;
 use crate::results::{CaseResult, Conclusion, Event, Evidence, Observer, Role, Run};
+use crate::text::Room;
 
 use crate::verdict::{Ruling, Verdict};
 
@@ -20,6 +21,7 @@ pub struct ReadyEntry<'a> {
     pub entry: &'a Entry,
     judge: Judge<'a>,
     program: Arc<Program>,
+    detail: Detail,
 }
 
 /// Builds everything. Each entry gets its blank result and its program, or a result that says why not.
@@ -34,7 +36,7 @@ pub fn prepare<'a>(
     });
     let prepare = |entry: &'a Entry| {
         let mut run = entry.blank_run();
-        let ready = ReadyEntry::new(engine, entry);
+        let ready = ReadyEntry::new(engine, entry, plan.detail);
         match &ready {
             Ok(ready) => run.warnings.clone_from(&ready.program.warnings),
             // A build that was cancelled says nothing of the program.
@@ -51,7 +53,7 @@ fn failure(error: anyhow::Error) -> Ruling {
 }
 
 impl<'a> ReadyEntry<'a> {
-    fn new(engine: &'a Engine, entry: &'a Entry) -> Result<ReadyEntry<'a>, Ruling> {
+    fn new(engine: &'a Engine, entry: &'a Entry, detail: Detail) -> Result<ReadyEntry<'a>, Ruling> {
         let program = engine.builder().build(&entry.target(engine)).map_err(|error| {
             let is_own_fault =
                 matches!(error, BuildError::Rejected(_)) && entry.role == Role::Solution;
@@ -64,6 +66,7 @@ impl<'a> ReadyEntry<'a> {
             entry,
             judge: Judge::new(engine, &entry.suite.problem).map_err(failure)?,
             program,
+            detail,
         })
     }
 
@@ -110,7 +113,7 @@ impl<'a> ReadyEntry<'a> {
                 .context("no such validator")?;
             let validator = JuryMember { program: self.program.clone(), terms };
             let (ruling, usage) = self.judge.jury().validate(&validator, &input)?;
-            let input = ruling.verdict.is_failure().then(|| input.head()).transpose()?;
+            let input = ruling.verdict.is_failure().then(|| input.head(Room::INPUT)).transpose()?;
             return Ok(result(
                 ruling,
                 usage,
@@ -121,7 +124,7 @@ impl<'a> ReadyEntry<'a> {
         let answer = if answer.is_some() { answer } else { self.judge.reference_answer(&input)? };
         let candidate = Candidate {
             program: &self.program,
-            limits: self.entry.limits(),
+            limits: self.detail.limits(self.entry.limits()),
             grace,
             is_reference: self.entry.role == Role::Reference,
         };
@@ -130,9 +133,10 @@ impl<'a> ReadyEntry<'a> {
             _ => self.judge.attempt(candidate, &input, answer.as_ref())?,
         };
         let needs_showing = trial.ruling.verdict != Verdict::Accepted;
-        let evidence =
-            needs_showing.then(|| trial.evidence(&input, answer.as_ref())).transpose()?;
-        let remarks = trial.remarks().map(Box::new);
+        let evidence = needs_showing
+            .then(|| trial.evidence(&input, answer.as_ref(), self.detail))
+            .transpose()?;
+        let remarks = trial.remarks(self.detail)?.map(Box::new);
         Ok(CaseResult { remarks, ..result(trial.ruling, trial.outcome.usage, evidence) })
     }
 }

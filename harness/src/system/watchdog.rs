@@ -161,26 +161,35 @@ impl Watchdog<'_> {
 #[derive(Default)]
 pub struct Excerpt {
     bytes: Vec<u8>,
+    each_end: usize,
     has_gap: bool,
 }
 
 impl Excerpt {
-    const EACH_END: usize = 8 << 10;
+    pub fn keeping(most: ByteSize) -> Excerpt {
+        Excerpt { each_end: most.0 as usize / 2, ..Excerpt::default() }
+    }
 
     /// Returns whether there may be more to read at once.
     pub fn read_from(&mut self, pipe: impl io::Read) -> bool {
-        let read =
-            io::Read::read_to_end(&mut pipe.take(8 * Self::EACH_END as u64), &mut self.bytes);
-        if self.bytes.len() > 2 * Self::EACH_END {
-            self.bytes.drain(Self::EACH_END..self.bytes.len() - Self::EACH_END);
-            self.has_gap = true;
+        let read = io::Read::read_to_end(&mut pipe.take(64 << 10), &mut self.bytes);
+        if self.bytes.len() > 3 * self.each_end {
+            self.drop_the_middle();
         }
         read.is_ok_and(|count| count > 0)
     }
 
+    fn drop_the_middle(&mut self) {
+        if self.bytes.len() > 2 * self.each_end {
+            self.bytes.drain(self.each_end..self.bytes.len() - self.each_end);
+            self.has_gap = true;
+        }
+    }
+
     fn into_text(mut self) -> String {
+        self.drop_the_middle();
         if self.has_gap {
-            self.bytes.splice(Self::EACH_END..Self::EACH_END, "\n…\n".bytes());
+            self.bytes.splice(self.each_end..self.each_end, "\n…\n".bytes());
         }
         String::from_utf8_lossy(&self.bytes).into_owned()
     }
@@ -189,6 +198,7 @@ impl Excerpt {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::process::USUAL_STDERR;
     use crate::process::examples::LIMITS;
 
     /// Shows the same sample each time, and ends after `wakes`.
@@ -258,7 +268,8 @@ mod tests {
 
     #[test]
     fn an_excerpt_keeps_both_ends() {
-        let (text, mut excerpt) = (format!("start{}end", "x".repeat(200_000)), Excerpt::default());
+        let (text, mut excerpt) =
+            (format!("start{}end", "x".repeat(200_000)), Excerpt::keeping(USUAL_STDERR));
         let mut rest = text.as_bytes();
         while excerpt.read_from(&mut rest) {}
         let kept = excerpt.into_text();

@@ -11,7 +11,7 @@ use crate::compile::{Profile, Source};
 use crate::config::{Config, Overrides, Problem};
 use crate::words;
 
-use crate::judge::Options;
+use crate::judge::{Detail, Options};
 use crate::results::{Purpose, Role};
 use crate::schedule::{Entry, Plan, Suite};
 use crate::text;
@@ -260,6 +260,16 @@ impl Request {
             }));
         }
         plan
+    }
+
+    /// Everything is shown of one case that was picked out.
+    pub fn detail(&self, plan: &Plan, verbose: bool) -> Detail {
+        let chosen: usize = plan.suites().map(|suite| suite.chosen.len()).sum();
+        if verbose || (chosen == 1 && !self.filters.is_empty()) {
+            Detail::Whole
+        } else {
+            Detail::Excerpts
+        }
     }
 
     /// Keeps one that was asked for by its own name. Returns a note on the others.

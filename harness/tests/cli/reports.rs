@@ -238,3 +238,29 @@ fn bench_times_a_case_that_has_no_answer_and_says_so() {
         .harness("bench --for 1ms")
         .expect(0, &["median", "of 3 cases", "1 unchecked"]);
 }
+
+#[test]
+fn one_case_or_verbose_shows_every_text_whole() {
+    let folder = Folder::with_sum("time-limit = '20s'");
+    let numbered =
+        |mark: &str, count| (0..count).map(|line| format!("{mark}{line}\n")).collect::<String>();
+    folder.case("cases/sum/1", numbered("in", 5000), numbered("out", 5000));
+    let code =
+        "import sys\nfor n in range(5000): print(f'out{n}'); print(f'err{n}', file=sys.stderr)";
+    folder.write("right.py", code).write("crash.py", format!("{code}\nexit(1)"));
+    for options in ["--case 1", "-v"] {
+        folder
+            .harness(&format!("sum crash.py {options}"))
+            .expect(1, &["in2500\n", "out2500\n", "err2500\n"]);
+    }
+    folder.harness("sum right.py --case 1").expect(0, &["output: out2500\n", "stderr: err2500\n"]);
+    let brief = folder.harness("sum crash.py");
+    assert!(!brief.expect(1, &["in39\n", "in all)", "err4999"]).stdout.contains("2500"));
+
+    folder.write(
+        "flood.py",
+        "import sys; print('x' * 5_000_000); print('y' * 5_000_000, file=sys.stderr)",
+    );
+    let flood = folder.harness("sum flood.py --case 2");
+    assert!((2 << 20..3 << 20).contains(&flood.expect(1, &["4.8 MiB in all"]).stdout.len()));
+}

@@ -45,6 +45,10 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn keeping(stderr: ByteSize) -> Tally {
+        Tally { stderr: Excerpt::keeping(stderr), ..Tally::default() }
+    }
+
     fn add(&mut self, reaped: &Reaped) {
         self.reaped_cpu += reaped.cpu;
         self.peak_memory = self.peak_memory.max(reaped.peak_memory);

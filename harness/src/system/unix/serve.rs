@@ -123,7 +123,7 @@ impl Server<'_> {
             stderr_end,
             scratch,
             alarms,
-            tally: Tally::default(),
+            tally: Tally::keeping(limits.stderr),
         })?)
     }
 

@@ -48,8 +48,8 @@ impl Tree {
         command.stderr(stderr_end).creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
         let mut child = command.spawn()?;
         job.add(&child).and_then(|()| sys::resume(&child)).inspect_err(|_| _ = child.kill())?;
+        let mut excerpt = Excerpt::keeping(limits.stderr);
         let stderr = thread::Builder::new().spawn(move || {
-            let mut excerpt = Excerpt::default();
             while excerpt.read_from(&pipe) {}
             excerpt
         })?;

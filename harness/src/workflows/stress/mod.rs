@@ -14,13 +14,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::compile::{BuildError, Program, Source};
+use crate::compile::{Program, Source};
 use crate::config::Problem;
 use crate::exec::Blob;
-use crate::judge::{Candidate, Engine, Judge, Refusal, Trial};
+use crate::judge::{Candidate, Engine, Judge, Trial};
 use crate::process::Limits;
 use crate::schedule;
 use crate::schedule::Fairness;
+use crate::text::Room;
 use crate::verdict::Verdict;
 
 const EARLY_INPUTS: u64 = 64;
@@ -127,15 +128,9 @@ impl<'a> Stress<'a> {
             "there is no reference: set `references` in judge.toml, or give --reference FILE"
         );
         let target = engine.solution_target(source, problem, &[]);
-        let targets = vec![target.clone(), Engine::jury_target(generator, problem)];
+        let targets = vec![target, Engine::jury_target(generator, problem)];
         let judge = Judge::with_whole_jury(engine, problem, targets)?;
-        let attempt = match engine.builder().build(&target) {
-            Ok(attempt) => attempt,
-            Err(BuildError::Rejected(said)) => {
-                bail!(Refusal(format!("{source} does not compile:\n{said}")))
-            }
-            Err(other) => bail!("{other}"),
-        };
+        let attempt = engine.solution(source, problem)?;
         engine.jury_program(generator, problem)?;
         let fairness = Fairness::new(1, engine.jobs());
         Ok(Stress { engine, fairness, judge, generator, attempt, budget, status })
@@ -258,7 +253,7 @@ impl<'a> Stress<'a> {
             finding = Err(anyhow!("the generator {generator} made an invalid input: {reason}"));
         }
         finding.or_else(|error| {
-            bail!("{error:#}\non seed {seed}, size {size}, which is:\n{}", input.head()?)
+            bail!("{error:#}\non seed {seed}, size {size}, which is:\n{}", input.head(Room::INPUT)?)
         })
     }
 

@@ -12,7 +12,7 @@ use self::tracker::{Due, Tracker};
 use super::Request;
 use crate::config::{Config, Diagnostic, Problem};
 use crate::exec::Cancel;
-use crate::judge::Engine;
+use crate::judge::{Detail, Engine};
 use crate::report::Terminal;
 use crate::results::{Purpose, Standing};
 use crate::schedule::{self, Entry, Plan, Suite};
@@ -34,6 +34,7 @@ type StatusSink<'a> = dyn FnMut(Status) -> io::Result<()> + 'a;
 struct Watch<'a> {
     request: &'a Request,
     fail_fast: bool,
+    verbose: bool,
     tracker: Tracker,
     /// By problem.
     failed_cases: HashMap<String, HashSet<String>>,
@@ -51,9 +52,14 @@ enum Round {
 }
 
 /// Returns when it is interrupted, or on an error that no save can mend.
-pub fn watch(request: &Request, fail_fast: bool, tell: &mut StatusSink) -> Result<()> {
+pub fn watch(
+    request: &Request,
+    fail_fast: bool,
+    verbose: bool,
+    tell: &mut StatusSink,
+) -> Result<()> {
     let tracker = Tracker::new(&request.config()?.path())?;
-    let mut watch = Watch { request, fail_fast, tracker, failed_cases: HashMap::new() };
+    let mut watch = Watch { request, fail_fast, verbose, tracker, failed_cases: HashMap::new() };
     let (mut is_first, mut was_stuck) = (true, false);
     while !system::interrupted() {
         let round = watch.catch_up(tell);
@@ -119,13 +125,16 @@ impl Watch<'_> {
             suite.chosen.sort_by_key(|&index| !failed.contains(&*suite.cases[index].name));
         }
         let plan = self.request.plan(config, Purpose::Run, suites, Entry::own_solution);
-        let plan = Plan { fail_fast: self.fail_fast, ..plan };
+        let detail = self.request.detail(&plan, self.verbose);
+        let plan = Plan { fail_fast: self.fail_fast, detail, ..plan };
         let cancel = Cancel::new()?;
         let engine = Engine::new(config, plan.problems(), self.request.options, cancel.clone())?;
 
         names.iter().for_each(|name| self.tracker.start_judging(name));
-        let (mut terminal, is_over) =
-            (Terminal::new(Purpose::Run, false, anstream::stdout()), AtomicBool::new(false));
+        let (mut terminal, is_over) = (
+            Terminal::new(Purpose::Run, detail == Detail::Whole, anstream::stdout()),
+            AtomicBool::new(false),
+        );
         let (report, was_saved) = thread::scope(|scope| {
             let looking = scope.spawn(|| {
                 let was_saved = self.tracker.wait_for_a_change(|| is_over.load(Relaxed));

@@ -5,10 +5,10 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
-use super::toolchain::{Toolchain, tool_family, tool_of};
+use super::toolchain::Toolchain;
 use super::{BuildError, Builder, Dependencies, Program, Result, Snapshot};
 use crate::config::Language;
-use crate::words;
+use crate::words::{self, tool_family, tool_of};
 
 const LIST_MARKS: [char; 4] = ['=', ':', ';', ','];
 
@@ -140,7 +140,12 @@ impl Builder {
             tool.is_some_and(|tool| tool_family(&tool) == tool_family(&words[0]))
         };
         let native = self.languages.named("c").context("the table has no C")?;
-        let language = self.languages.iter().find(runs_it).unwrap_or(native);
+        let language = self
+            .languages
+            .iter()
+            .filter(runs_it)
+            .min_by_key(|language| language.like.is_some())
+            .unwrap_or(native);
         let toolchain =
             Toolchain::find(self, language, &words[..1], &here).map_err(|error| match error {
                 BuildError::NoTool { fault, .. } if !is_on_path && !words::is_path(&words[0]) => {

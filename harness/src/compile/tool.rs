@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 
-use super::{Builder, Result};
+use super::{BuildError, Builder, Result};
 use crate::config::Retry;
 use crate::exec::{Blob, Finished, Invocation};
 use crate::process::{Command, Limits, USUAL_STDERR};
@@ -86,6 +86,13 @@ impl Builder {
         }
         if outcome.stop.is_none() && outcome.exit_code().is_none() {
             return Err(anyhow!("{tool}: {}", fault.message).into());
+        }
+        // A shell script's codes for a command that it cannot start.
+        if matches!(outcome.exit_code(), Some(126 | 127)) {
+            return Err(BuildError::NoTool {
+                fault: format!("{tool} does not work here"),
+                cure: said,
+            });
         }
         if outcome.exit_code().is_none() || said.is_empty() {
             said = format!("{tool}: {}\n{said}", fault.message);

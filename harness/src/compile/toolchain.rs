@@ -18,30 +18,7 @@ use super::{BuildError, Builder, Profile, Result};
 use crate::config::Language;
 use crate::process::Command;
 use crate::system::{FileIdentity, HOST};
-use crate::words;
-
-/// The program that a command line starts, unless the build makes it.
-pub fn tool_of(line: &str) -> Option<String> {
-    words::split(line)?.into_iter().next().filter(|word| !word.contains('{'))
-}
-
-/// A tool's name with no folder, target or version: `g++` for `/bin/x86_64-linux-gnu-g++-12`.
-pub fn tool_family(tool: &str) -> String {
-    let name = Path::new(tool).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let name = name
-        .trim_end_matches(".exe")
-        .trim_end_matches(|symbol: char| symbol.is_ascii_digit() || ".-".contains(symbol));
-    // A target has several parts, so `my-cc` is not `cc`.
-    match name
-        .rsplit_once('-')
-        .filter(|(target, _)| target.contains('-'))
-        .map_or(name, |split| split.1)
-    {
-        "py" | "pypy" => "python".into(),
-        "nodejs" => "node".into(),
-        name => name.into(),
-    }
-}
+use crate::words::{self, tool_family, tool_of};
 
 /// Its hash changes when any of the tools does, or any variable that they heed.
 #[derive(Default, Hash)]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ProgramTable;
 use crate::files;
-use crate::words;
+use crate::words::{self, tool_family, tool_of};
 
 /// docs/languages.md describes each key and placeholder.
 #[derive(Clone, Debug, Default, Hash, Deserialize)]
@@ -17,6 +17,7 @@ use crate::words;
 pub struct Language {
     #[serde(skip)]
     pub name: String,
+    pub like: Option<String>,
     pub extensions: Option<Vec<String>>,
     pub shebang: Option<String>,
     pub build: Option<String>,
@@ -60,43 +61,69 @@ impl Language {
     pub fn extensions(&self) -> &[String] {
         self.extensions.as_deref().unwrap_or_default()
     }
+
+    /// Takes the keys that it does not set from `old`, where they still hold.
+    fn over(self, old: Language) -> Language {
+        let family = |line: &Option<String>| {
+            line.as_deref().and_then(tool_of).map(|tool| tool_family(&tool))
+        };
+        let has_same_runner = self.run.is_none() || family(&self.run) == family(&old.run);
+        let has_same_build = self.build.is_none();
+        Language {
+            name: self.name,
+            like: self.like,
+            extensions: self.extensions.or(old.extensions),
+            shebang: self.shebang.or(old.shebang),
+            debug_build: self.debug_build.or(old.debug_build.filter(|_| has_same_build)),
+            self_contained: self.self_contained.or(old.self_contained.filter(|_| has_same_build)),
+            build: self.build.or(old.build),
+            flags: self.flags.or(old.flags),
+            debug_flags: self.debug_flags.or(old.debug_flags),
+            libraries: [old.libraries, self.libraries].concat(),
+            retry: self.retry.or(old.retry),
+            run: self.run.or(old.run),
+            environment: old.environment.into_iter().chain(self.environment).collect(),
+            reads: [old.reads, self.reads].concat(),
+            locate: self.locate.or(old.locate.filter(|_| has_same_runner)),
+            located_by: self.located_by.or(old.located_by),
+            build_variables: self.build_variables.or(old.build_variables),
+            reserved: self.reserved.or(old.reserved),
+            template: self.template.or(old.template),
+            starter: self.starter.or(old.starter),
+        }
+    }
 }
 
 impl Languages {
     pub fn built_in() -> Languages {
         let table: IndexMap<String, Language> =
             toml::from_str(include_str!("languages.toml")).expect("the built-in table is valid");
-        let named = table.into_iter().map(|(name, row)| Language { name, ..row });
-        Languages { rows: named.collect(), root: PathBuf::new(), programs: BTreeMap::new() }
+        let mut rows: Vec<Language> = Vec::new();
+        for (name, row) in &table {
+            let base = row.like.as_ref().map(|like| table[like].clone()).unwrap_or_default();
+            rows.push(Language { name: name.clone(), ..row.clone().over(base) });
+        }
+        Languages { rows, root: PathBuf::new(), programs: BTreeMap::new() }
+    }
+
+    /// Gives it the extensions that it shares with others.
+    pub(super) fn prefer(&mut self, name: &str) {
+        self.rows.sort_by_key(|language| language.name.eq_ignore_ascii_case(name));
     }
 
     /// Adds a language, or replaces the keys of a known one that `changes` sets.
     pub(super) fn change(&mut self, name: &str, changes: Language) -> Result<(), String> {
+        let base = changes.like.as_ref().map(|like| {
+            self.named(like)
+                .cloned()
+                .ok_or_else(|| format!("it is like {like:?}, which is no language"))
+        });
         let known = self.rows.iter().position(|language| language.name == name);
-        let old = known.map(|index| self.rows.remove(index)).unwrap_or_default();
+        let place = known.filter(|_| changes.extensions.is_none());
+        let old = known.map(|index| self.rows.remove(index));
         let language = Language {
             name: name.into(),
-            extensions: changes.extensions.or(old.extensions),
-            shebang: changes.shebang.or(old.shebang),
-            // One that went with another `build` would make another program.
-            debug_build: changes
-                .debug_build
-                .or(old.debug_build.filter(|_| changes.build.is_none())),
-            build: changes.build.or(old.build),
-            self_contained: changes.self_contained.or(old.self_contained),
-            flags: changes.flags,
-            debug_flags: changes.debug_flags,
-            libraries: changes.libraries,
-            retry: changes.retry.or(old.retry),
-            run: changes.run.or(old.run),
-            environment: old.environment.into_iter().chain(changes.environment).collect(),
-            reads: [old.reads, changes.reads].concat(),
-            locate: changes.locate.or(old.locate),
-            located_by: changes.located_by.or(old.located_by),
-            build_variables: changes.build_variables.or(old.build_variables),
-            reserved: changes.reserved.or(old.reserved),
-            template: changes.template.or(old.template),
-            starter: changes.starter.or(old.starter),
+            ..changes.over(base.transpose()?.or(old).unwrap_or_default())
         };
         if known.is_none() && (language.extensions().is_empty() || language.run.is_none()) {
             return Err(format!("the new language {name} needs `extensions` and `run`"));
@@ -120,7 +147,7 @@ impl Languages {
         {
             return Err("its flags have an unclosed quote".into());
         }
-        self.rows.push(language);
+        self.rows.insert(place.unwrap_or(self.rows.len()), language);
         Ok(())
     }
 

@@ -113,6 +113,7 @@ impl Config {
 
     pub fn languages(&self) -> Result<Languages> {
         let mut languages = Languages::built_in();
+        languages.prefer(self.default_language().unwrap_or_default());
         for (name, changes) in &self.file.languages {
             let locate = |written: &PathBuf| {
                 let path = match written.strip_prefix("~").ok().zip(std::env::home_dir()) {

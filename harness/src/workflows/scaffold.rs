@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::config::edit::{Addition, Editor};
-use crate::config::{self, Config, Language, Languages};
+use crate::config::{self, Config, Language, Languages, ProgramTable};
 use crate::system::Conventions;
 use crate::{files, text};
 
@@ -68,6 +68,11 @@ pub fn start_problem(
     let path = config.root().join(&solution);
     if let Some(owner) = config.find_problem(|table| table.solution.as_ref() == Some(&solution)) {
         anyhow::bail!("{} is the solution of {owner}: choose another name", path.display());
+    }
+    if languages.of_file(&solution, "").is_some_and(|usual| usual.name != language.name) {
+        let table =
+            ProgramTable { language: Some(language.name.clone()), ..ProgramTable::default() };
+        problem.programs.insert(solution.clone(), table);
     }
     problem.table.solution = Some(solution);
     let text = editor.text_with(&problem)?;

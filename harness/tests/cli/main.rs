@@ -14,6 +14,8 @@ mod files;
 mod folder;
 mod importing;
 mod interaction;
+#[cfg(unix)]
+mod languages;
 mod listening;
 #[cfg(unix)]
 mod practice;

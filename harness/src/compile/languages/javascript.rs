@@ -11,10 +11,10 @@ use super::tokens::{literal, tokens};
 use super::{Build, code_in};
 use crate::compile::Result;
 use crate::compile::command::utf8;
-use crate::compile::toolchain::{tool_family, tool_of};
 use crate::compile::uses::Uses;
 use crate::files;
 use crate::system::HOST;
+use crate::words::{tool_family, tool_of};
 
 pub fn build(build: &mut Build) -> Result<()> {
     let variables = build.toolchain.build_command(vec![String::new()])?.environment;

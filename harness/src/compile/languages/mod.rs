@@ -2,6 +2,8 @@
 
 mod c;
 mod cargo;
+mod csharp;
+mod go;
 mod java;
 mod javascript;
 pub mod makefile;
@@ -19,13 +21,14 @@ use super::launch::binary_in;
 use super::mirror::Mirror;
 use super::sources::Sources;
 use super::tool::ToolOutput;
-use super::toolchain::{Toolchain, tool_family, tool_of};
+use super::toolchain::Toolchain;
 use super::uses::Uses;
 use super::{BuildError, Builder, Profile, Result, native};
 use crate::config::{Language, ProgramTable};
 use crate::process::Command;
 use crate::system::{HOST, Stack};
 use crate::units::ByteSize;
+use crate::words::{tool_family, tool_of};
 
 /// Goes by the tools that a language's commands start, so it holds for a user's own row too.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +38,8 @@ pub enum Family {
     Java,
     Python,
     JavaScript,
+    Go,
+    CSharp,
     Other,
 }
 
@@ -50,6 +55,8 @@ impl Family {
             Some("gcc" | "g++" | "cc" | "c++" | "clang" | "clang++") => Family::C,
             Some("rustc") => Family::Rust,
             Some("javac") => Family::Java,
+            Some("go") => Family::Go,
+            _ if build.is_some_and(|line| line.contains("{csc}")) => Family::CSharp,
             _ if build.is_some_and(|line| line.contains("{class-source}")) => Family::Java,
             _ if is_run_by("python") => Family::Python,
             _ if is_run_by("node") => Family::JavaScript,
@@ -108,6 +115,8 @@ impl Build<'_> {
             Family::Java => java::build(&mut self),
             Family::Python => python::build(&mut self),
             Family::JavaScript => javascript::build(&mut self),
+            Family::Go => go::build(&mut self),
+            Family::CSharp => csharp::build(&mut self),
             Family::Other => self.build_in_another_language(),
         }?;
         let binary = binary_in(self.output);
@@ -140,7 +149,8 @@ impl Build<'_> {
 
     fn refuse_unused_settings(&self, family: Family) -> Result<()> {
         let Sources { language, origin, members, table, .. } = self.sources;
-        let takes_libraries = !matches!(family, Family::Rust | Family::Other);
+        let takes_libraries =
+            !matches!(family, Family::Rust | Family::Go | Family::CSharp | Family::Other);
         let fault = match table {
             _ if !takes_libraries && !language.libraries.is_empty() => {
                 "is in a language that cannot use `libraries`"
@@ -290,12 +300,14 @@ impl Build<'_> {
                 "duplicate symbol",
                 "relocation",
                 "could not compile",
+                "main is undeclared",
+                "error CS",
             ]
             .iter()
             .any(|words| said.contains(words));
         let is_known = matches!(
             Family::of(self.sources.language, self.profile),
-            Family::C | Family::Rust | Family::Java
+            Family::C | Family::Rust | Family::Java | Family::Go | Family::CSharp
         );
         is_known
             && (!is_about_code || said.lines().any(|line| line.ends_with(": Permission denied")))

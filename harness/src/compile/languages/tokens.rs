@@ -1,4 +1,4 @@
-//! Splits Java or JavaScript into tokens.
+//! Splits Java, JavaScript or Go into tokens.
 
 /// Words, single marks, and literals with their opening quote. Comments are left out.
 pub fn tokens(mut code: &str) -> Vec<&str> {

@@ -11,10 +11,10 @@ use super::opening::opening_lines;
 use super::{Kind, Order, Shortcut};
 use crate::compile::command::{named_paths, utf8};
 use crate::compile::languages::{Build, code_in, makefile};
-use crate::compile::toolchain::tool_family;
 use crate::compile::{Builder, Result};
 use crate::process::Command;
 use crate::system::files::plain_path;
+use crate::words::tool_family;
 
 const NAME: &str = "opening-lines.h";
 /// With fewer headers than this, a build is quick enough.

@@ -45,6 +45,14 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
     written.map(drop).with_context(|| format!("cannot create {}", path.display()))
 }
 
+/// For a file whose name says what is in it, and that another harness may be making too.
+pub fn create_once(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path.exists() {
+        return Ok(());
+    }
+    create(path, bytes).or_else(|error| if path.exists() { Ok(()) } else { Err(error) })
+}
+
 /// Fails for a file that may not be changed, which a rename would replace all the same.
 pub fn check_writable(path: &Path) -> Result<()> {
     let Ok(file) = path.metadata() else { return Ok(()) };

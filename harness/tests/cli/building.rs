@@ -266,3 +266,30 @@ fn flags_and_libraries_add_to_a_language() {
     folder.write("judge.toml", "[problems.sum]\n[languages.c]\nlibraries = ['lob']");
     folder.harness("--solution a.c").expect(2, &["judge.toml:3", "there is no file lob"]);
 }
+
+#[test]
+fn a_rust_file_in_no_package_gets_the_crates_that_it_names() {
+    let folder = Folder::new();
+    let rows = "libraries = ['mine']\ncrates.listed = 'listed = { path = \"{here}listed\" }'";
+    let rows = rows.replace("{here}", folder.path("").to_str().unwrap());
+    folder.write("judge.toml", format!("[languages.rust]\n{rows}")).case("tests/1", "", "7");
+    folder.write("mine/Cargo.toml", "[package]\nname = 'my-rs'\n[lib]\nname = 'mine'\n[workspace]");
+    folder.write("listed/Cargo.toml", "[package]\nname = 'listed'\n[workspace]");
+    folder.write("listed/src/lib.rs", "#[macro_export] macro_rules! four { () => { 4 } }");
+    folder.write("a.rs", "use listed::four; fn main() { println!(\"{}\", four!() + mine::N); }");
+    for (number, verdict) in [(3, "AC"), (4, "WA")] {
+        folder.write("mine/src/lib.rs", format!("pub const N: u32 = {number};"));
+        assert_eq!(folder.verdicts("a.rs"), verdict);
+    }
+    assert_eq!(folder.write("b.rs", "use unlisted::x; fn main() {}").verdicts("b.rs"), "CE");
+    std::fs::remove_file(folder.path("mine/Cargo.toml")).unwrap();
+    folder.harness("a.rs").expect(2, &["must be a cargo package"]);
+}
+
+#[test]
+#[ignore = "needs crates.io"]
+fn proconio_needs_no_set_up() {
+    let folder = Folder::new();
+    let code = "#[proconio::fastout] fn main() { proconio::input!(a: u8, b: u8); println!(\"{}\", a + b); }";
+    assert_eq!(folder.write("a.rs", code).case("a", "1 2", "3").verdicts("a.rs"), "AC");
+}

@@ -116,14 +116,7 @@ fn note_uses(
 fn spare_headers(build: &Build) -> Result<PathBuf> {
     const TEXT: &[u8] = include_bytes!("stdc++.h");
     let folder = build.builder.cache.shared(&format!("include-{:x}", hash(TEXT)));
-    let header = folder.join("bits/stdc++.h");
-    // Another build may be making it too.
-    if !header.exists()
-        && let Err(error) = files::create(&header, TEXT)
-        && !header.exists()
-    {
-        return Err(error.into());
-    }
+    files::create_once(&folder.join("bits/stdc++.h"), TEXT)?;
     Ok(files::real_path(&folder))
 }
 

@@ -8,15 +8,15 @@ use std::{env, fs};
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{Build, Family, makefile, no_debug_build, rust};
+use super::{Build, Crate, Family, makefile, no_debug_build, rust};
 use crate::compile::command::utf8;
 use crate::compile::launch::binary_in;
 use crate::compile::snapshot::Snapshot;
-use crate::compile::{BuildError, Profile, Result, native};
+use crate::compile::{BuildError, Profile, Result};
 use crate::config::Language;
 use crate::files;
 use crate::process::Command;
-use crate::system::HOST;
+use crate::system::files::Lock;
 
 #[derive(Deserialize)]
 struct Metadata {
@@ -40,17 +40,52 @@ struct Target {
 
 /// A `compiler-artifact` line of cargo's output.
 #[derive(Deserialize)]
-struct Compiled {
+pub struct Compiled {
     package_id: String,
     manifest_path: PathBuf,
     target: Target,
+    features: Vec<String>,
+    filenames: Vec<PathBuf>,
     executable: Option<PathBuf>,
 }
 
+impl Compiled {
+    pub fn version(&self) -> &str {
+        self.package_id.rsplit(['@', '#']).next().unwrap_or_default()
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.package_id.starts_with("path+")
+    }
+
+    /// Its crate's name and its file, if rustc can be given it.
+    pub fn library(&self) -> Option<(String, &Path)> {
+        let is_library = self
+            .target
+            .kind
+            .iter()
+            .any(|kind| ["lib", "rlib", "proc-macro"].contains(&kind.as_str()));
+        let rlib = self.filenames.iter().find(|file| file.extension() == Some("rlib".as_ref()));
+        let file = rlib.or(self.filenames.first()).filter(|_| is_library)?;
+        Some((self.target.name.replace('-', "_"), file))
+    }
+}
+
 pub struct Binary {
+    /// Builds with one owner share a target folder.
+    owner: PathBuf,
     workspace: PathBuf,
     manifest: PathBuf,
     target: Target,
+}
+
+impl Binary {
+    /// That of a package called `main`, which is in a folder below `owner`.
+    pub fn of_package(owner: PathBuf, folder: PathBuf) -> Binary {
+        let (kind, src_path) = (vec!["bin".to_owned()], folder.join("src/main.rs"));
+        let target = Target { name: "main".into(), crate_types: kind.clone(), kind, src_path };
+        Binary { owner, manifest: folder.join("Cargo.toml"), workspace: folder, target }
+    }
 }
 
 fn language<'a>(build: &Build<'a>) -> Result<&'a Language> {
@@ -88,11 +123,34 @@ pub fn find_binary(build: &mut Build) -> Result<Option<Binary>> {
     build.uses.consulted.extend(packages.iter().map(|package| package.manifest_path.clone()));
     Ok(packages.into_iter().find_map(|package| {
         let target = package.targets.into_iter().find(is_ours)?;
-        Some(Binary { workspace: workspace_root.clone(), manifest: package.manifest_path, target })
+        Some(Binary {
+            owner: workspace_root.clone(),
+            workspace: workspace_root.clone(),
+            manifest: package.manifest_path,
+            target,
+        })
     }))
 }
 
-pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary) -> Result<()> {
+pub fn build(build: &mut Build, binary: &Binary) -> Result<()> {
+    let (compiled, _lock) = compile(build, binary)?;
+    fs_err::copy(executable(&compiled)?, binary_in(build.output))?;
+    Ok(())
+}
+
+fn executable(compiled: &[Compiled]) -> Result<&PathBuf> {
+    Ok(compiled
+        .iter()
+        .rev()
+        .find_map(|unit| unit.executable.as_ref())
+        .context("cargo named no executable")?)
+}
+
+/// What it returns stays as it is while the lock is held.
+pub fn compile(
+    build: &mut Build,
+    Binary { owner, workspace, manifest, target }: &Binary,
+) -> Result<(Vec<Compiled>, Lock)> {
     let (builder, language, folder) = (build.builder, language(build)?, files::folder_of(manifest));
     if build.profile == Profile::Debug && language.debug_build.is_none() {
         return Err(no_debug_build(language));
@@ -105,8 +163,7 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
     build.consult_each(&settings, &["config.toml".into(), "config".into()]);
     build.uses.consulted.insert(workspace.join("Cargo.lock"));
 
-    // Held until the binary is copied, since packages may have binaries of the same name.
-    let (slot, _lock) = builder.cache.lock_slot(workspace, "cargo", builder.pool.cancel())?;
+    let (slot, lock) = builder.cache.lock_slot(owner, "cargo", builder.pool.cancel())?;
     let target_folder = TargetFolder(slot.join("target"));
     target_folder.forget_if_cargo_would_miss_a_change()?;
     build.values.set_paths("manifest", &[manifest])?;
@@ -117,10 +174,7 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
     let mut command = command(build, line)?;
     command.words.extend(build.values.expand(&language.added_flags(build.profile)));
     command.words.extend(build.added_words());
-    native::adapt(&mut command.words, &HOST, Family::Rust, build.stack);
-    if build.profile == Profile::Inspectable {
-        native::make_inspectable(&mut command.words);
-    }
+    build.suit_to_the_system(&mut command.words, Family::Rust);
     for word in command.words.iter_mut().filter(|word| *word == "--bin") {
         *word = format!("--{}", target.kind[0]);
     }
@@ -143,16 +197,21 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
     let compiled: Vec<Compiled> = output.stdout.lines().flat_map(serde_json::from_str).collect();
     build.conclude(output)?;
 
-    let binary = compiled.iter().rev().find_map(|unit| unit.executable.as_ref());
-    let binary = binary.context("cargo named no executable")?;
-    fs_err::copy(binary, binary_in(build.output))?;
-    let rules = fs_err::read_to_string(binary.with_extension("d"))?;
+    let rules = fs_err::read_to_string(executable(&compiled)?.with_extension("d"))?;
     let mut files = makefile::prerequisites(&rules, &target_folder.0);
     files.retain(|file| !file.starts_with(&target_folder.0));
     let links = seen.links.into_iter().filter(|(_, real)| files.contains(real));
     files.extend(Vec::from_iter(links.map(|(link, _)| link)));
-    let local: Vec<_> =
-        compiled.iter().filter(|unit| unit.package_id.starts_with("path+")).collect();
+    let local = Vec::from_iter(compiled.iter().filter(|unit| unit.is_local()));
+    build.artifact.own_crates.extend(
+        local.iter().filter(|unit| unit.target.kind != ["proc-macro"]).filter_map(|unit| {
+            Some(Crate {
+                name: unit.library()?.0,
+                root: unit.target.src_path.clone(),
+                features: unit.features.clone(),
+            })
+        }),
+    );
     for manifest in local.iter().map(|unit| &unit.manifest_path) {
         files.push(manifest.clone());
         build
@@ -169,7 +228,7 @@ pub fn build(build: &mut Build, Binary { workspace, manifest, target }: &Binary)
     build.uses.variables.extend(seen.variables);
     // Only cargo knows when a build script must run again, so it is asked every time.
     build.uses.is_complete = local.iter().all(|unit| unit.target.kind != ["custom-build"]);
-    Ok(())
+    Ok((compiled, lock))
 }
 
 struct TargetFolder(PathBuf);

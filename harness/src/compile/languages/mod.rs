@@ -2,6 +2,7 @@
 
 mod c;
 mod cargo;
+mod crates;
 mod csharp;
 mod go;
 mod java;
@@ -79,6 +80,17 @@ pub struct Artifact {
     pub runner_flags: Vec<String>,
     /// Variables that list the folders in which a script's modules are.
     pub search_paths: BTreeMap<String, Vec<PathBuf>>,
+    /// The Rust libraries on the user's own disk that it was built with.
+    pub own_crates: Vec<Crate>,
+    /// Those of the language's `crates` that it names.
+    pub listed_crates: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Crate {
+    pub name: String,
+    pub root: PathBuf,
+    pub features: Vec<String>,
 }
 
 /// One build, under way.
@@ -149,8 +161,7 @@ impl Build<'_> {
 
     fn refuse_unused_settings(&self, family: Family) -> Result<()> {
         let Sources { language, origin, members, table, .. } = self.sources;
-        let takes_libraries =
-            !matches!(family, Family::Rust | Family::Go | Family::CSharp | Family::Other);
+        let takes_libraries = !matches!(family, Family::Go | Family::CSharp | Family::Other);
         let fault = match table {
             _ if !takes_libraries && !language.libraries.is_empty() => {
                 "is in a language that cannot use `libraries`"
@@ -257,12 +268,16 @@ impl Build<'_> {
         }
         self.uses.consulted.extend(self.named().into_iter().filter(|path| path.is_file()));
         if let family @ (Family::C | Family::Rust) = Family::of(language, self.profile) {
-            native::adapt(&mut words, &HOST, family, self.stack);
-            if self.profile == Profile::Inspectable {
-                native::make_inspectable(&mut words);
-            }
+            self.suit_to_the_system(&mut words, family);
         }
         self.toolchain.build_command(words).map(Some)
+    }
+
+    fn suit_to_the_system(&self, words: &mut Vec<String>, family: Family) {
+        native::adapt(words, &HOST, family, self.stack);
+        if self.profile == Profile::Inspectable {
+            native::make_inspectable(words);
+        }
     }
 
     fn compile(&mut self, command: Command) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Build, cargo, makefile};
+use super::{Build, cargo, crates, makefile};
 use crate::compile::Result;
 use crate::compile::command::utf8;
 
@@ -16,10 +16,11 @@ pub fn build(build: &mut Build) -> Result<()> {
     let says_what_to_emit = command.words.iter().any(|word| word.starts_with("--emit"));
     let link = if says_what_to_emit { "" } else { "link," };
     command.words.push(format!("--emit={link}dep-info={}", utf8(&build.list_path())?));
-    let compiled = build.compile(command);
+    build.uses.is_complete = true;
+    let compiled = crates::compile(build, command);
 
     let (files, rules) = (build.listed_files(), fs_err::read_to_string(build.list_path()));
-    build.uses.is_complete = compiled.is_ok() && rules.is_ok();
+    build.uses.is_complete &= compiled.is_ok() && rules.is_ok();
     build.uses.variables.extend(makefile::variables(&rules.unwrap_or_default()));
     build.uses.consulted.extend(files.iter().filter_map(|file| other_place(file)));
     // Those that `-L` names.

@@ -3,6 +3,7 @@
 mod catalog;
 mod check;
 pub mod cli;
+mod clipboard;
 mod compare;
 mod compile;
 mod config;

@@ -3,13 +3,14 @@ use std::io::{self, Write};
 use anyhow::{Context, Result, bail};
 
 use super::options::{Attempts, Rules, Selection};
-use super::output::Exit;
+use super::output::{self, Exit};
 use crate::catalog::CaseFilter;
-use crate::compile::{Profile, Source};
+use crate::compile::Profile;
 use crate::config::Config;
 use crate::exec::Cancel;
 use crate::judge::{Engine, Options, Refusal};
 use crate::process::Ending;
+use crate::schedule::Suite;
 use crate::workflows::exec;
 use crate::{text, words};
 
@@ -40,7 +41,7 @@ impl Exec {
             Selection { problems: vec![self.target], filters: Vec::from_iter(self.case) };
         let warn = |said: &str| _ = writeln!(io::stderr(), "{}", text::printable_lines(said));
         for option in self.rules.only_for_judging() {
-            warn(&format!("note: exec judges nothing, so {option} has no effect"));
+            output::note_aside(format_args!("exec judges nothing, so {option} has no effect"))?;
         }
         let mut request = self.rules.request(selection, Attempts::default());
         // So that it needs no checker.
@@ -50,13 +51,16 @@ impl Exec {
         if !under.is_empty() && options.profile == Profile::Optimised {
             options.profile = Profile::Inspectable;
         }
-        let (problem, source, case) = request.program_to_exec(&config)?;
-        let source = Source::Path(source);
-
+        let (Suite { problem, cases, chosen, .. }, source) = request.one_solution(&config)?;
+        let case = match (&request.filters[..], &chosen[..]) {
+            ([], _) => None,
+            (_, &[only]) => Some(&cases[only]),
+            _ => bail!("--case matches {}: name one", text::count(chosen.len(), "case")),
+        };
         let engine = Engine::new(&config, [&problem].into_iter(), options, Cancel::new()?)?;
         match exec::exec(
             &engine,
-            exec::Exec { problem: &problem, source: &source, case: case.as_ref(), under },
+            exec::Exec { problem: &problem, source: &source, case, under },
             warn,
         )? {
             Ending::Exited(0) => Ok(Exit::Success),

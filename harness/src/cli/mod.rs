@@ -2,6 +2,7 @@
 
 mod add;
 mod bench;
+mod bundle;
 mod completions;
 mod exec;
 mod import;
@@ -48,6 +49,7 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Exec(exec::Exec),
+    Bundle(bundle::Bundle),
     Verify(verify::Verify),
     Add(add::Add),
     Init(init::Init),
@@ -70,6 +72,7 @@ impl Command {
         match self {
             Command::Run(command) => command.execute(),
             Command::Exec(command) => command.execute(),
+            Command::Bundle(command) => command.execute(),
             Command::Verify(command) => command.execute(),
             Command::Add(command) => command.execute(),
             Command::Init(command) => command.execute(),

@@ -57,10 +57,15 @@ pub fn say(line: impl Display) -> io::Result<()> {
 }
 
 pub fn note(line: impl Display) -> io::Result<()> {
+    write_note(anstream::stdout(), line)
+}
+
+/// For a command whose standard output is its result.
+pub fn note_aside(line: impl Display) -> io::Result<()> {
+    write_note(anstream::stderr(), line)
+}
+
+fn write_note(mut to: impl Write, line: impl Display) -> io::Result<()> {
     let yellow = AnsiColor::Yellow.on_default().bold();
-    writeln!(
-        anstream::stdout(),
-        "{yellow}note:{yellow:#} {}",
-        text::printable_lines(&line.to_string())
-    )
+    writeln!(to, "{yellow}note:{yellow:#} {}", text::printable_lines(&line.to_string()))
 }

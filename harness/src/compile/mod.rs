@@ -1,5 +1,6 @@
 //! From a source to a program that can be run. Solutions and jury programs take the same way.
 
+mod bundle;
 mod cache;
 mod command;
 mod languages;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, fmt};
 
+pub use self::bundle::Bundle;
 use self::cache::{Cache, Lease};
 use self::languages::{Artifact, Build, Family};
 use self::launch::placeholders;
@@ -89,7 +91,15 @@ pub struct Program {
     /// For a program that is a folder, each file in it: its name there, and its path.
     pub members: Vec<(PathBuf, PathBuf)>,
     pub warnings: String,
+    artifact: Artifact,
     _lease: Option<Lease>,
+}
+
+impl Program {
+    /// The crates that it takes from the language's list.
+    pub fn listed_crates(&self) -> &[String] {
+        &self.artifact.listed_crates
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -290,6 +300,7 @@ impl Builder {
             )?,
             members: sources.members.iter().filter_map(member).collect(),
             warnings: with_short_paths(&artifact.warnings),
+            artifact,
             _lease: Some(lease),
         })
     }

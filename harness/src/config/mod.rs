@@ -94,6 +94,13 @@ impl Config {
         config
     }
 
+    /// A copy for a program that must need none of the user's libraries.
+    pub fn without_libraries(&self) -> Config {
+        let mut config = self.clone();
+        config.file.languages.values_mut().for_each(|language| language.libraries.clear());
+        config
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }

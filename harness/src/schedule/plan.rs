@@ -77,6 +77,8 @@ impl Suite {
 pub struct Entry {
     pub suite: Arc<Suite>,
     pub source: Source,
+    /// What to call it, where its path would mean nothing.
+    pub label: Option<String>,
     pub role: Role,
     pub expected: Option<Expectation>,
     /// The attempts that the command line gave.
@@ -91,6 +93,7 @@ impl Entry {
             suite: suite.clone(),
             source,
             role,
+            label: None,
             expected: None,
             company: Vec::new(),
             rerun: String::new(),
@@ -134,7 +137,7 @@ impl Entry {
         Run {
             problem: problem.name.clone(),
             title: problem.settings.title.clone(),
-            solution: self.source.to_string(),
+            solution: self.label.clone().unwrap_or_else(|| self.source.to_string()),
             role: self.role,
             conclusion: Conclusion::Judged(Verdict::Unchecked),
             expected: self.expected.clone(),

@@ -29,6 +29,8 @@ pub struct Conventions {
     pub has_dev_stdin: bool,
     /// What ends the input at a terminal.
     pub end_of_input: &'static str,
+    /// Commands that put their input on the clipboard, to be tried in turn.
+    pub clipboard_tools: &'static [&'static str],
 }
 
 /// How a program comes by a large stack.
@@ -41,6 +43,10 @@ pub enum Stack {
     /// From a field in the header of its `.exe`.
     InHeader,
 }
+
+/// clip.exe would read the text in the console's code page.
+const POWERSHELL_COPY: &str = "powershell.exe -NoProfile -Command 'Set-Clipboard -Value \
+    ([IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd())'";
 
 pub const HOST: Conventions = if cfg!(windows) {
     Conventions::WINDOWS
@@ -65,6 +71,8 @@ impl Conventions {
         abort_code: None,
         has_dev_stdin: true,
         end_of_input: "Ctrl-D",
+        // The last is for WSL.
+        clipboard_tools: &["wl-copy", "xclip -selection clipboard", "xsel -ib", POWERSHELL_COPY],
     };
 
     pub const MACOS: Conventions = Conventions {
@@ -84,6 +92,7 @@ impl Conventions {
         ],
         stack: Stack::Linked(ByteSize::mib(512)),
         given_stack: ByteSize::mib(63),
+        clipboard_tools: &["pbcopy"],
         ..Conventions::LINUX
     };
 
@@ -115,6 +124,7 @@ impl Conventions {
         abort_code: Some(3),
         has_dev_stdin: false,
         end_of_input: "Ctrl-Z and Enter",
+        clipboard_tools: &[POWERSHELL_COPY],
     };
 
     pub fn is_same_name(&self, one: &str, other: &str) -> bool {

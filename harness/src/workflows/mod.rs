@@ -2,6 +2,7 @@
 
 pub mod add;
 pub mod bench;
+pub mod bundle;
 pub mod exec;
 pub mod import;
 pub mod listen;

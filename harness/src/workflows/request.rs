@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::scaffold;
-use crate::catalog::{self, Case, CaseFilter, Neighbours, contest};
+use crate::catalog::{self, CaseFilter, Neighbours, contest};
 use crate::compile::{Profile, Source};
 use crate::config::{Config, Overrides, Problem};
 use crate::words;
@@ -32,24 +32,42 @@ impl Request {
     /// Takes each name that is a file, and no problem, for an attempt. If judge.toml does not say
     /// whose it is, the cases near it are its own.
     pub fn with_files_as_attempts(mut self) -> Result<Request> {
-        if !self.problems.iter().any(|name| name.contains('.') || Path::new(name).is_file()) {
-            return Ok(self);
+        if self.problems.iter().any(|name| name.contains('.') || Path::new(name).is_file()) {
+            let config = Config::find_or_default()?;
+            self.take_files(&config)?;
+            let is_placed = self.attempts.is_empty()
+                || self.names_its_cases()
+                || self.overrides.keys.generator.is_some();
+            if let Some(file) =
+                self.attempts.last().filter(|_| !is_placed && !config.path().exists())
+            {
+                bail!(
+                    "{file} has no cases: put 1.in and 1.out in a folder tests/ beside it, or give --cases DIR"
+                );
+            }
         }
-        let config = Config::find_or_default()?;
+        Ok(self)
+    }
+
+    fn names_its_cases(&self) -> bool {
+        self.overrides.cases.is_some() || self.cases_of.is_some()
+    }
+
+    fn take_files(&mut self, config: &Config) -> Result<()> {
         if let Some(name) =
             self.problems.iter().find(|name| name.contains('.') && !Path::new(name).exists())
         {
             ensure!(config.path().exists(), "there is no file {name}");
         }
-        let is_file = |name: &mut String| is_file(name, &config);
+        let is_file = |name: &mut String| is_file(name, config);
         let files = Vec::from_iter(self.problems.extract_if(.., is_file).map(PathBuf::from));
         self.attempts.extend(files.iter().cloned().map(Source::Path));
         let is_placed = !self.problems.is_empty() || self.overrides.cases.is_some();
         if files.is_empty()
             || is_placed
-            || catalog::owner_of_attempts(&config, &self.attempt_paths())?.is_some()
+            || catalog::owner_of_attempts(config, &self.attempt_paths())?.is_some()
         {
-            return Ok(self);
+            return Ok(());
         }
         let found = Neighbours::of(&files[0])?;
         for other in &files[1..] {
@@ -60,14 +78,7 @@ impl Request {
         if found.is_sure || !(found.listing.cases.is_empty() || has_one_problem) {
             self.cases_of = Some(files[0].clone());
         }
-        ensure!(
-            self.cases_of.is_some()
-                || config.path().exists()
-                || self.overrides.keys.generator.is_some(),
-            "{} has no cases: put 1.in and 1.out in a folder tests/ beside it, or give --cases DIR",
-            files[0].display()
-        );
-        Ok(self)
+        Ok(())
     }
 
     /// The problem that the cases near `source` make, with what other tools state of it.
@@ -89,11 +100,7 @@ impl Request {
 
     /// judge.toml, which may be absent if the cases are elsewhere.
     pub fn config(&self) -> Result<Config> {
-        if self.overrides.cases.is_some() || self.cases_of.is_some() {
-            Config::find_or_default()
-        } else {
-            Config::require()
-        }
+        if self.names_its_cases() { Config::find_or_default() } else { Config::require() }
     }
 
     pub fn problems(&self, config: &Config) -> Result<Vec<Problem>> {
@@ -173,34 +180,24 @@ impl Request {
         Ok((config, problem))
     }
 
-    /// The one problem or file that is named, its program, and the one case that is chosen, if any.
-    pub fn program_to_exec(self, config: &Config) -> Result<(Problem, PathBuf, Option<Case>)> {
-        let named = Path::new(&self.problems[0]).to_owned();
+    /// The one problem or file that is named, and its program. A file need have no cases.
+    pub fn one_solution(&mut self, config: &Config) -> Result<(Suite, Source)> {
         contest::expand_to_one(&self.problems[0], config)?;
-        let is_file = is_file(&self.problems[0], config);
-        let (problem, case) = if is_file && self.filters.is_empty() {
-            // On the user's own input, a file needs no problem.
-            (
-                match catalog::owner_of_attempts(config, &[&named])? {
-                    Some(name) => config.problem(name, &self.overrides)?,
-                    None => config.unlisted_problem("", &self.overrides)?,
-                },
-                None,
-            )
+        self.take_files(config)?;
+        let is_alone = self.problems.is_empty()
+            && !self.names_its_cases()
+            && catalog::problem_of_attempts(config, &self.attempt_paths())?.is_none();
+        let suite = if is_alone {
+            ensure!(self.filters.is_empty(), "{} has no cases", self.attempts[0]);
+            Suite::gather(vec![self.problem_near(self.attempt_paths()[0], config)?], &[])?.remove(0)
         } else {
-            let request = self.with_files_as_attempts()?;
-            let Suite { problem, mut cases, chosen, .. } = request.suites(config)?.remove(0);
-            let case = match (&request.filters[..], &chosen[..]) {
-                ([], _) => None,
-                (_, &[only]) => Some(cases.swap_remove(only)),
-                _ => bail!("--case matches {}: name one", text::count(chosen.len(), "case")),
-            };
-            (problem, case)
+            self.suites(config)?.remove(0)
         };
-        let source = if is_file { Some(named) } else { problem.solution.clone() };
         let source =
-            source.with_context(|| format!("{} has no solution: name a file", problem.name))?;
-        Ok((problem, source, case))
+            self.attempts.first().cloned().or(suite.problem.solution.clone().map(Source::Path));
+        let source = source
+            .with_context(|| format!("{} has no solution: name a file", suite.problem.name))?;
+        Ok((suite, source))
     }
 
     pub fn attempt_paths(&self) -> Vec<&Path> {

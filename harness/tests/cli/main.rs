@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod building;
+mod bundling;
 mod cases;
 mod checking;
 #[cfg(unix)]

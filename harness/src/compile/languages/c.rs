@@ -98,6 +98,7 @@ fn note_uses(
     let mut searched =
         Vec::from_iter(searched_folders(&listing.said).map(|path| folder.join(path)));
     searched.retain(|path| files::real_path(path) != spare);
+    build.artifact.header_folders.clone_from(&searched);
     consult_headers(build, &files, searched);
     consult_libraries(build, command, &listing.said);
     // The assembler reads these files, and lists none.
@@ -201,7 +202,7 @@ fn consult_libraries(build: &mut Build, command: &Command, said: &str) {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Include<'a> {
+pub enum Include<'a> {
     Quoted(&'a str),
     Bracketed(&'a str),
     /// Its name is a macro.
@@ -209,7 +210,7 @@ enum Include<'a> {
 }
 
 /// Each `#include` and `__has_include`, whether or not the preprocessor reaches it.
-fn includes(code: &str) -> impl Iterator<Item = Include<'_>> {
+pub fn includes(code: &str) -> impl Iterator<Item = Include<'_>> {
     code.match_indices("include").filter_map(|(start, word)| {
         let before = code[..start].trim_end_matches([' ', '\t']);
         let after = code[start + word.len()..].trim_start_matches("_next");

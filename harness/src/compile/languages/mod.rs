@@ -1,6 +1,6 @@
 //! Builds a program, and finds out by its language's own means which files make it.
 
-mod c;
+pub mod c;
 mod cargo;
 mod crates;
 mod csharp;
@@ -80,6 +80,8 @@ pub struct Artifact {
     pub runner_flags: Vec<String>,
     /// Variables that list the folders in which a script's modules are.
     pub search_paths: BTreeMap<String, Vec<PathBuf>>,
+    /// Where a C compiler looks for headers, in its order.
+    pub header_folders: Vec<PathBuf>,
     /// The Rust libraries on the user's own disk that it was built with.
     pub own_crates: Vec<Crate>,
     /// Those of the language's `crates` that it names.

@@ -46,7 +46,7 @@ impl Bundle {
         terminal.progress().say("building");
         let (code, report) =
             bundle::bundle(&config, suite, &source, request.options, rerun, &mut |event| {
-                terminal.observe(event)
+                if has_cases { terminal.observe(event) } else { Ok(()) }
             })?;
         if has_cases {
             terminal.finish(&report)?;

@@ -22,7 +22,7 @@ pub fn existing(text: &str) -> Result<PathBuf, String> {
 /// Which problems and cases.
 #[derive(Args, Default)]
 pub struct Selection {
-    /// Problems by their names in judge.toml, or sources to judge on their cases [default: all]
+    /// Problems, contests, letters of the current contest, or sources [default: all]
     #[arg(value_name = "PROBLEM|FILE")]
     pub problems: Vec<String>,
     /// Only the cases or groups that match; may be repeated

@@ -13,7 +13,7 @@ pub fn copy(text: &[u8]) -> Result<()> {
     let tools = Vec::from_iter(HOST.clipboard_tools.iter().filter_map(|line| words::split(line)));
     if !tools.iter().any(|words| hand_to(words, text).unwrap_or(false)) {
         let names = Vec::from_iter(tools.iter().map(|words| words[0].as_str())).join(", ");
-        bail!("there is no clipboard here: install one of {names}, or leave out --copy");
+        bail!("there is no clipboard here, since none of {names} works: leave out --copy");
     }
     Ok(())
 }

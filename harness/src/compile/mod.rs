@@ -96,6 +96,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// The option that it was built with, if the usual one drew errors.
+    pub fn fallback(&self) -> Option<&str> {
+        self.artifact.fallback.as_deref()
+    }
+
     /// The crates that it takes from the language's list.
     pub fn listed_crates(&self) -> &[String] {
         &self.artifact.listed_crates

@@ -30,6 +30,8 @@ pub struct ToolOutput {
     pub stdout: String,
     /// Its errors, or its warnings.
     pub said: String,
+    /// What a retry for no named cause put in.
+    pub fallback: Option<String>,
 }
 
 impl Builder {
@@ -40,11 +42,11 @@ impl Builder {
         retries: &[Retry],
         folder: &Path,
     ) -> Result<ToolOutput> {
-        let (mut untried, mut failures) = (retries.to_vec(), Vec::new());
+        let (mut untried, mut failures, mut fallback) = (retries.to_vec(), Vec::new(), None);
         loop {
             let output = self.run_tool(command.clone(), folder)?;
             if output.succeeded {
-                return Ok(output);
+                return Ok(ToolOutput { fallback, ..output });
             }
             let place_of =
                 |retry: &Retry| command.words.iter().position(|word| *word == retry.replace);
@@ -63,6 +65,7 @@ impl Builder {
             // A retry for a named cause deals with that failure.
             if retry.when.is_empty() {
                 failures.push(output);
+                fallback = Some(retry.with);
             }
         }
     }
@@ -76,7 +79,13 @@ impl Builder {
         let (tool, stdout) = (&command.words[0], text::from_bytes(&stdout.contents()?));
         let mut said = outcome.stderr.trim().to_owned();
         let Some(fault) = verdict::fault(&outcome, &LIMITS) else {
-            return Ok(ToolOutput { succeeded: true, was_stopped: false, stdout, said });
+            return Ok(ToolOutput {
+                succeeded: true,
+                was_stopped: false,
+                stdout,
+                said,
+                fallback: None,
+            });
         };
         if said.is_empty() {
             said = text::shortened(&stdout, 16_000);
@@ -97,6 +106,12 @@ impl Builder {
         if outcome.exit_code().is_none() || said.is_empty() {
             said = format!("{tool}: {}\n{said}", fault.message);
         }
-        Ok(ToolOutput { succeeded: false, was_stopped: outcome.stop.is_some(), stdout, said })
+        Ok(ToolOutput {
+            succeeded: false,
+            was_stopped: outcome.stop.is_some(),
+            stdout,
+            said,
+            fallback: None,
+        })
     }
 }

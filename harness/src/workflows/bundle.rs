@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::compile::{BuildError, Bundle, Source};
+use crate::compile::{BuildError, Bundle, Program, Source};
 use crate::config::Config;
 use crate::exec::{Cancel, Scratch};
 use crate::judge::{Engine, Options, Refusal};
@@ -28,7 +28,7 @@ pub fn bundle(
     };
     let engine = engine_for(config)?;
     engine.solution(source, &suite.problem)?;
-    let Bundle { file_name, table, drafts, names_its_parts } =
+    let Bundle { file_name, table, drafts, mut notes, names_its_parts } =
         engine.builder().bundle(&engine.solution_target(source, &suite.problem, &[]))?;
 
     let mut complaint = None;
@@ -56,8 +56,8 @@ pub fn bundle(
                 "the bundle still needs {names}: include that by its plain name"
             )));
         }
-        let mut notes = suite.notes();
-        notes.extend(remarks(&code, program.listed_crates()));
+        notes.extend(suite.notes());
+        notes.extend(remarks(&code, &program));
         let entry = Entry { label: Some(format!("the bundle of {source}")), rerun, ..entry };
         let plan = Plan { entries: vec![entry], notes, ..Plan::default() };
         return Ok((code, schedule::carry_out(&engine, &plan, observer)));
@@ -68,12 +68,14 @@ pub fn bundle(
     )))
 }
 
-fn remarks(code: &[u8], crates: &[String]) -> impl Iterator<Item = String> {
+fn remarks(code: &[u8], program: &Program) -> impl Iterator<Item = String> {
+    let crates = program.listed_crates();
     let (size, limit) = (ByteSize(code.len() as u64), Bundle::USUAL_LIMIT);
     let is_large = (size > limit)
         .then(|| format!("it is {} bytes, and many judges take only {limit}", size.0));
     let has_crates = (!crates.is_empty()).then(|| {
         format!("the judge must have these crates, as AtCoder does: {}", crates.join(", "))
     });
-    is_large.into_iter().chain(has_crates)
+    let is_old = program.fallback().map(|option| format!("it builds only with {option}"));
+    is_large.into_iter().chain(has_crates).chain(is_old)
 }

@@ -47,6 +47,10 @@ fn headers_are_written_in_where_the_compiler_would_read_them() {
     let code = bundled(&folder, "a.cpp");
     assert!(!code.contains("secret") && code.matches("int guarded").count() == 2, "{code}");
 
+    let asks = "#include <cstdio>\n#if __has_include(<once.h>) && !__has_include(\"no.h\")\n#include <once.h>\n#endif\n\
+        int main() { printf(\"%d\", once() + 5); }";
+    bundled(folder.write("c.cpp", asks), "c.cpp");
+
     folder.write("b.cpp", "#define NAME <once.h>\n#include NAME\nint main() {}");
     assert_eq!(
         folder.harness("bundle b.cpp").expect(1, &["does not compile by itself"]).stdout,
@@ -111,7 +115,7 @@ mod on_unix {
         ),
         (
             "algo/src/math/mod.rs",
-            "#[cfg(feature = \"fast\")] pub fn one() -> u8 { ::base::ONE }\npub struct Number;\n\
+            "#[cfg(feature = \"fast\")] pub fn one() -> u8 { let gen = ::base::ONE; gen }\npub struct Number;\n\
             pub trait Twice { fn twice(self) -> u8; }\nimpl Twice for u8 { fn twice(self) -> u8 { self * dos!() } }\n\
             #[cfg(test)] mod tests { fn secret() {} }",
         ),
@@ -132,7 +136,7 @@ mod on_unix {
             .write("helper.rs", "use algo::uno; pub fn one() -> u8 { uno!() }")
             .write("idle.rs", "fn secret() {}");
         let main = "mod helper;\n/// Idle.\nmod idle;\nuse algo::{dos, prelude::*};\n\
-            fn main() { println!(\"{}\", dos!() + helper::one() + 2u8.twice()); }";
+            fn main() { if let 1 = 1 && true {} println!(\"{}\", dos!() + helper::one() + 2u8.twice()); }";
         let code = bundled(folder.write("a.rs", main), "a.rs");
         assert!(!code.contains("secret") && !code.contains("seven"), "{code}");
 

@@ -28,6 +28,7 @@ struct Draft {
     code: Vec<u8>,
     /// Whether headers lose their indentation, which brings all of the AtCoder Library under the limit.
     is_tight: bool,
+    notes: Vec<String>,
     open: Vec<PathBuf>,
     /// The guarded headers that are there under no `#if`, and so are never needed again.
     settled: HashSet<PathBuf>,
@@ -36,13 +37,14 @@ struct Draft {
 }
 
 impl Headers<'_> {
-    pub fn inline(&self, main: &Path) -> Result<Vec<u8>> {
+    /// Also returns notes on it.
+    pub fn inline(&self, main: &Path) -> Result<(Vec<u8>, Vec<String>)> {
         let draft = |is_tight| {
             let mut draft = Draft { is_tight, ..Draft::default() };
-            self.add(main, false, &mut draft).map(|()| draft.code)
+            self.add(main, false, &mut draft).map(|()| (draft.code, draft.notes))
         };
-        let code = draft(false)?;
-        if code.len() as u64 > Bundle::USUAL_LIMIT.0 { draft(true) } else { Ok(code) }
+        let whole = draft(false)?;
+        if whole.0.len() as u64 > Bundle::USUAL_LIMIT.0 { draft(true) } else { Ok(whole) }
     }
 
     fn add(&self, file: &Path, is_conditional: bool, draft: &mut Draft) -> Result<()> {
@@ -73,6 +75,9 @@ impl Headers<'_> {
                     draft.code.extend((!draft.code.ends_with(b"\n")).then_some(b'\n'));
                     draft.code.extend(line.after_the_name());
                 }
+                None if line.words().any(|word| word == "__has_include") => {
+                    self.decide_tests(line, file, draft)
+                }
                 None if draft.is_tight && draft.open.len() > 1 && line.starts_afresh => {
                     draft.code.extend(line.bytes.trim_ascii_start())
                 }
@@ -87,9 +92,27 @@ impl Headers<'_> {
         Ok(())
     }
 
+    /// A judge has none of the user's headers, and so would take the other branch.
+    fn decide_tests(&self, line: &Line, file: &Path, draft: &mut Draft) {
+        let mut code = String::from_utf8_lossy(line.bytes).into_owned();
+        for (start, _) in line.code.match_indices("__has_include") {
+            let test = line.code[start..].split_inclusive(')').next().unwrap_or_default();
+            if includes(test).next().and_then(|include| self.find(include, file)).is_some() {
+                code = code.replace(test, "1");
+                draft.notes.push(format!("`{test}` holds here, so it does in the bundle too"));
+            }
+        }
+        draft.code.extend(code.bytes());
+    }
+
     fn header_of(&self, line: &Line, file: &Path) -> Option<PathBuf> {
         line.words().next().filter(|word| *word == "include")?;
-        let (name, own_folder) = match includes(&line.code).next()? {
+        self.find(includes(&line.code).next()?, file)
+    }
+
+    /// `None` for a header that is not to be written in.
+    fn find(&self, include: Include, file: &Path) -> Option<PathBuf> {
+        let (name, own_folder) = match include {
             Include::Quoted(name) => (name, file.parent()),
             Include::Bracketed(name) => (name, None),
             Include::Computed => return None,

@@ -20,6 +20,7 @@ pub struct Bundle {
     pub table: ProgramTable,
     /// The smallest first. A later one is for when the one before has left out too much.
     pub drafts: Vec<Vec<u8>>,
+    pub notes: Vec<String>,
     /// Whether it still names the files that it holds, so that a build may list them.
     pub names_its_parts: bool,
 }
@@ -40,12 +41,15 @@ impl Builder {
             (&sources.main, &program.artifact, self.dependencies_of(target).files);
         let family = Family::of(sources.language, target.profile);
         let others = Vec::from_iter(used.iter().filter(|file| *file != main));
+        let mut notes = Vec::new();
         let drafts = match family {
             Family::C if sources.units.len() == 1 => {
                 let libraries = &sources.language.libraries;
                 let headers =
                     c::Headers { folders: &artifact.header_folders, used: &used, libraries };
-                vec![headers.inline(main)?]
+                let (code, remarks) = headers.inline(main)?;
+                notes = remarks;
+                vec![code]
             }
             _ if others.is_empty() => vec![fs_err::read(main)?],
             Family::Rust => {
@@ -71,6 +75,7 @@ impl Builder {
             file_name: name_of(main).into(),
             table,
             drafts,
+            notes,
             names_its_parts: family == Family::Python,
         })
     }

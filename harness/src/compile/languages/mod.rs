@@ -70,6 +70,7 @@ impl Family {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Artifact {
     pub warnings: String,
+    pub fallback: Option<String>,
     /// The class that Java starts.
     pub class: String,
     /// Another name for the copy of a script's main file.
@@ -290,7 +291,7 @@ impl Build<'_> {
 
     fn conclude(
         &mut self,
-        ToolOutput { succeeded, said, was_stopped, .. }: ToolOutput,
+        ToolOutput { succeeded, said, was_stopped, fallback, .. }: ToolOutput,
     ) -> Result<()> {
         if !succeeded && !was_stopped && self.blames_the_set_up(&said) {
             return Err(BuildError::Failed(said));
@@ -298,7 +299,7 @@ impl Build<'_> {
         if !succeeded {
             return Err(BuildError::Rejected(said));
         }
-        self.artifact.warnings = said;
+        (self.artifact.warnings, self.artifact.fallback) = (said, fallback);
         Ok(())
     }
 

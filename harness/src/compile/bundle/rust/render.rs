@@ -31,7 +31,10 @@ pub fn render(tree: &Tree, kept: &HashSet<Need>) -> String {
         );
         let (name, body, exports) =
             (&library.name, renderer.module(root), String::from_iter(exports));
-        code += &format!("\n#[allow(warnings)]\npub mod {name} {{\n{}\n{exports}}}\n", body.trim());
+        code += &format!(
+            "\n#[allow(warnings, static_mut_refs)]\npub mod {name} {{\n{}\n{exports}}}\n",
+            body.trim()
+        );
     }
     code
 }
@@ -184,6 +187,8 @@ impl Renderer<'_> {
                 || !(file.is_name(at - 2) || file.word(at - 2) == ">")
                 || file.word(at - 2) == "use");
         let edit = match (before, file.word(at + 1)) {
+            // It became a keyword in 2024.
+            _ if word == "gen" && *root != MAIN => Some((own, "r#gen".into())),
             _ if file.is_bare_call(at) => long_path().map(|path| (own, path)),
             ("use", ";") if long_path().is_some() => {
                 long_path().map(|path| (own, format!("{path} as {word}")))

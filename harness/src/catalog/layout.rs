@@ -103,7 +103,9 @@ fn likely_case(stem: &str) -> Option<(&str, FileKind)> {
     const ONLY_CASE: &str = "input";
     Some(match stem.rsplit_once('.') {
         None if is_one_of(stem, "input in inp") => (ONLY_CASE, FileKind::LikelyInput),
-        None if is_one_of(stem, "answer ans expected") => (ONLY_CASE, FileKind::LikelyAnswer),
+        None if is_one_of(stem, "answer ans expected expected_output expected-output") => {
+            (ONLY_CASE, FileKind::LikelyAnswer)
+        }
         None if is_one_of(stem, "output out") => (ONLY_CASE, FileKind::LikelyOutput),
         None => (stem, FileKind::InputIfAnswered),
         Some((name, extension)) if is_one_of(extension, "inp") => (name, FileKind::LikelyInput),

@@ -21,6 +21,8 @@ pub struct Problem {
     /// For a file that is in no judge.toml. Its cases are not only those in that folder.
     pub cases_of: Option<PathBuf>,
     pub settings: Settings,
+    /// Whether a solution may use stdin and stdout in place of its named files.
+    pub has_optional_files: bool,
     pub judging: Judging,
     pub solution: Option<PathBuf>,
     pub references: Vec<PathBuf>,
@@ -139,6 +141,7 @@ impl Problem {
             is_listed: false,
             cases,
             cases_of: None,
+            has_optional_files: false,
             settings,
             judging,
             solution: table.solution,

@@ -89,7 +89,7 @@ impl<'a> Judge<'a> {
         let only_wrote_files =
             names_no_file && trial.outcome.left_files && trial.output.size().0 == 0;
         if only_wrote_files && trial.ruling.verdict == Verdict::WrongAnswer {
-            trial.ruling.message += " (it wrote a file and printed nothing: use stdin and stdout, or set `input-file` and `output-file`)";
+            trial.ruling.message += " (it wrote a file and printed nothing: use stdin and stdout, or give --input-file and --output-file)";
         }
         Ok(trial)
     }

@@ -19,6 +19,7 @@ impl Judge<'_> {
         let settings = &self.problem().settings;
         let [reads, writes] = [&settings.input_file, &settings.output_file]
             .map(|name| name.as_ref().map(FileName::as_path));
+        let is_strict = !candidate.is_reference && !self.problem().has_optional_files;
         let mut call = call;
         call.files_out.extend(writes);
         let mut nothing = None;
@@ -26,13 +27,13 @@ impl Judge<'_> {
             call.files_in.push((name, input));
             call.limits.output.0 += input.size().0;
             // A solution that reads stdin would fail on the real judge.
-            nothing = (!candidate.is_reference).then(Blob::empty).transpose()?;
+            nothing = is_strict.then(Blob::empty).transpose()?;
         }
         let (Finished { mut outcome, mut files }, printed) =
             self.jury.pool.run(&call, nothing.as_ref().unwrap_or(input))?;
 
         let written = writes.and_then(|name| files.remove(name));
-        let unwritten = writes.filter(|_| written.is_none() && !candidate.is_reference);
+        let unwritten = writes.filter(|_| written.is_none() && is_strict);
         let output = written.unwrap_or(printed);
         if output.size() > limits.output {
             outcome.stop = outcome.stop.or(Some(Stop::Output));

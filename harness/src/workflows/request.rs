@@ -83,7 +83,8 @@ impl Request {
 
     /// The problem that the cases near `source` make, with what other tools state of it.
     fn problem_near(&self, source: &Path, config: &Config) -> Result<Problem> {
-        let Neighbours { folder, table, needs, notes, .. } = Neighbours::of(source)?;
+        let Neighbours { folder, table, needs, notes, has_optional_files, .. } =
+            Neighbours::of(source)?;
         let keys = &self.overrides.keys;
         if let Some(program) = needs {
             ensure!(
@@ -95,7 +96,7 @@ impl Request {
         let name = source.file_stem().unwrap_or_default().to_string_lossy();
         let mut problem = config.decide(&name, table, &self.overrides)?;
         problem.notes.extend(notes);
-        Ok(Problem { cases: folder, cases_of: Some(source.into()), ..problem })
+        Ok(Problem { cases: folder, cases_of: Some(source.into()), has_optional_files, ..problem })
     }
 
     /// judge.toml, which may be absent if the cases are elsewhere.
@@ -213,8 +214,12 @@ impl Request {
         };
         if let Some(CaseFilter { text, .. }) = self.filters.iter().find(is_idle) {
             let names = suites.iter().flat_map(|suite| &suite.cases).map(|case| &*case.name);
-            let near = text::nearest(text, names).map(|near| format!(": did you mean {near}?"));
-            bail!("--case {text:?} matches no case{}", near.unwrap_or_default());
+            let names = Vec::from_iter(names);
+            let cure = text::nearest(text, &names).map_or_else(
+                || format!("there are {}", text::some_of(names.iter())),
+                |near| format!("did you mean {near}?"),
+            );
+            bail!("--case {text:?} matches no case: {cure}");
         }
         Ok(suites)
     }

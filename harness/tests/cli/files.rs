@@ -48,6 +48,24 @@ fn cases_beside_a_file_are_its_own_by_their_names() {
 }
 
 #[test]
+fn what_a_program_writes_beside_itself_is_no_answer() {
+    let folder = Folder::new();
+    folder
+        .write("a.py", "print(open('SUM.INP').read(), file=open('SUM.OUT', 'w'))")
+        .write("b.py", "");
+    folder.write("SUM.INP", "7").write("SUM.OUT", "7").case("OTHER", "1", "1");
+    folder.harness("a.py").expect(0, &["1 unchecked", "a.py writes SUM.OUT"]);
+    assert_eq!(folder.write("SUM.ans", "7").verdicts("a.py"), "AC");
+
+    folder.write("b.py", "if False: open('input.txt'), open('output.txt', 'w')\nprint(input())");
+    assert_eq!(
+        folder.write("input.txt", "7").write("output.txt", "8").verdicts("b.py"),
+        "UNCHECKED"
+    );
+    assert_eq!(folder.write("expected_output.txt", "7").verdicts("b.py"), "AC");
+}
+
+#[test]
 fn cphs_cases_are_judged_by_its_limits_and_its_comparison() {
     let folder = Folder::new();
     let save = |hash: &str, source: &str, answer: &str, more: Value| {

@@ -18,9 +18,11 @@ pub fn find(source: &Path) -> Option<PathBuf> {
     let mut above = source.with_file_name("");
     for _ in 1..depth {
         if above.join("Cargo.toml").is_file() {
-            let suite =
-                above.join("testcases").join(source.file_stem()?).with_added_extension("yml");
-            return suite.is_file().then_some(suite);
+            // `a_slow.rs` is a second attempt at `a`.
+            let stem = source.file_stem()?.to_str()?;
+            let suites = [stem, stem.split('_').next()?]
+                .map(|name| above.join(format!("testcases/{name}.yml")));
+            return suites.into_iter().find(|suite| suite.is_file());
         }
         if above.file_name().is_some() { _ = above.pop() } else { above.push("..") }
     }

@@ -1,5 +1,6 @@
 //! The cases of a source that is in no judge.toml: those that people and other tools keep near it.
 
+mod beside;
 mod cargo_compete;
 mod cph;
 
@@ -8,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Case, Listing, is_litter, layout};
+use super::{Case, Listing, is_litter};
 use crate::config::{Order, ProblemTable};
-use crate::{files, text};
+use crate::files;
 
 /// Each finds the file in which its tool keeps a source's cases, and reads it.
 const TOOLS: [(Finder, Reader); 2] =
@@ -36,6 +37,8 @@ pub struct Neighbours {
     pub folder: PathBuf,
     /// The limits and the comparison that another tool states.
     pub table: ProblemTable,
+    /// Whether the files that `table` names are only a guess, so that stdin and stdout do as well.
+    pub has_optional_files: bool,
     /// The jury program that it states too, and that cannot be run here.
     pub needs: Option<&'static str>,
     pub notes: Vec<String>,
@@ -65,16 +68,13 @@ impl Neighbours {
             (found.is_sure, has_its_own) = (true, true);
         }
 
-        let [named, loose] = cases_beside(source, &beside)?;
-        if !has_its_own && named.is_empty() && !loose.is_empty() {
-            let inputs = text::some_of(loose.iter().map(|case| case.input.display()));
-            found.notes.push(format!(
-                "no case is named after {}, so it has those beside it: {inputs}",
-                source.display()
-            ));
-            found.add(loose)?;
-        }
-        found.add(named)?;
+        let (kept, strays) = beside::cases(source, &beside, has_its_own)?;
+        found.add(kept.cases)?;
+        found.has_optional_files =
+            found.table.input_file.is_none() && kept.table.input_file.is_some();
+        found.table = std::mem::take(&mut found.table).over(kept.table);
+        found.notes.extend(kept.notes);
+        found.listing.strays.extend(strays);
         let parts =
             found.listing.cases.iter().flat_map(|case| case.answer.iter().chain([&case.input]));
         found.files.extend(parts.map(|file| file.to_path_buf()));
@@ -108,36 +108,4 @@ fn folder_for(source: &Path, beside: &[PathBuf]) -> Option<PathBuf> {
     };
     own.chain(shared.iter().filter(|folder| !is_divided(folder)).cloned())
         .find(|folder| folder.is_dir())
-}
-
-/// Those that are named after the source, as `a.in`, `a2.in` and `a-big.in` are, and those that are
-/// named after none, as `input.txt` and `1.in` are.
-fn cases_beside(source: &Path, beside: &[PathBuf]) -> Result<[Vec<Case>; 2]> {
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_source = |path: &&PathBuf| layout::is_code(path);
-    let mut sources: HashSet<String> =
-        beside.iter().filter(is_source).map(|path| stem(path)).collect();
-    sources.insert(stem(source));
-    let owner = |name: &str| {
-        let ends =
-            name.char_indices().filter(|(_, symbol)| !symbol.is_alphabetic()).map(|(end, _)| end);
-        let is_whole = |&end: &usize| {
-            !(name[..end].ends_with(char::is_numeric) && name[end..].starts_with(char::is_numeric))
-        };
-        let starts = ends.filter(is_whole).chain([name.len()]).map(|end| &name[..end]);
-        starts.rev().find_map(|start| sources.get(start))
-    };
-    let name_of = |path: &Path| layout::classify(path.file_name()?.as_ref());
-    // A file such as `log.out` is no reason to refuse the others.
-    let inputs = beside.iter().filter_map(|path| name_of(path)).filter(|(_, kind)| kind.is_input());
-    let inputs: HashSet<_> = inputs.map(|(name, _)| name.to_lowercase()).collect();
-    let cases = |wanted: Option<&String>| {
-        let is_wanted = |path: &&PathBuf| {
-            let name = name_of(path).map(|(name, _)| name.to_lowercase());
-            name.is_some_and(|name| inputs.contains(&name) && owner(&name) == wanted)
-        };
-        let (folder, files) = (source.with_file_name(""), beside.iter().filter(is_wanted).cloned());
-        Listing::of_files(&folder, files, Order::Natural).map(|listing| listing.cases)
-    };
-    Ok([cases(Some(&stem(source)))?, cases(None)?])
 }

@@ -1,8 +1,8 @@
 //! Problems that came as one contest, which can be called by its name or by their letters.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::config::{Config, ProblemTable};
 use crate::files;
@@ -25,28 +25,45 @@ fn problems_called<'a>(word: &str, config: &'a Config) -> Vec<&'a str> {
     let is = |key: &Option<String>, word: &str| {
         key.as_ref().is_some_and(|key| key.eq_ignore_ascii_case(word))
     };
-    let current = current(config).unwrap_or_default();
-    let by_letter =
-        config.tables().rfind(|(_, table)| is(&table.contest, current) && is(&table.letter, word));
+    let in_contest = |contest| {
+        config.tables().rfind(|(_, table)| is(&table.contest, contest) && is(&table.letter, word))
+    };
+    let by_letter = current(config).into_iter().find_map(in_contest);
     let members =
         config.tables().filter(|(_, table)| is(&table.contest, word)).map(|(name, _)| name);
     by_letter.map_or_else(|| members.collect(), |(name, _)| vec![name])
 }
 
-/// The one whose folder this is, or else the one that came last.
-fn current(config: &Config) -> Option<&str> {
-    let contests = || config.tables().filter(|(_, table)| table.contest.is_some());
-    let here = contests().rfind(|(_, table)| has_folder(table, Path::new("."), config));
-    here.or(contests().next_back())?.1.contest.as_deref()
+/// The one whose folder this is. Or else the one that came last and, since that may be a single
+/// problem, the last that has a folder.
+fn current(config: &Config) -> Vec<&str> {
+    let tables = || config.tables().map(|(_, table)| table).filter(|table| table.contest.is_some());
+    let here =
+        tables().rfind(|table| folder_of(table, config) == Some(files::real_path(".".as_ref())));
+    let last = [tables().next_back(), tables().rfind(|table| folder_of(table, config).is_some())];
+    let chosen = if here.is_some() { [here, None] } else { last };
+    chosen.into_iter().filter_map(|table| table?.contest.as_deref()).collect()
 }
 
-/// Whether `folder` has the problem's solution, and is named after its contest.
-fn has_folder(table: &ProblemTable, folder: &Path, config: &Config) -> bool {
-    let own = table.solution.as_ref().and_then(|solution| solution.parent());
-    own.zip(table.contest.as_ref()).is_some_and(|(own, contest)| {
-        own.ends_with(contest)
-            && files::real_path(&config.root().join(own)) == files::real_path(folder)
-    })
+/// Fails for a word that can only be meant as a letter, and is none.
+pub fn check_letter(word: &str, config: &Config) -> Result<()> {
+    let Some(contest) =
+        current(config).pop().filter(|_| word.len() == 1 && !config.has_problem(word))
+    else {
+        return Ok(());
+    };
+    let members = config.tables().filter(|(_, table)| table.contest.as_deref() == Some(contest));
+    let letters = Vec::from_iter(members.filter_map(|(_, table)| table.letter.as_deref()));
+    bail!(
+        "the current contest is {contest}, which has no problem {word}: it has {}",
+        letters.join(", ")
+    )
+}
+
+/// The folder of a problem's solution, if that is named after its contest.
+fn folder_of(table: &ProblemTable, config: &Config) -> Option<PathBuf> {
+    let folder = table.solution.as_ref()?.parent()?;
+    folder.ends_with(table.contest.as_ref()?).then(|| files::real_path(&config.root().join(folder)))
 }
 
 /// The problem A of a contest has `a_slow.py` in the contest's folder.
@@ -55,7 +72,7 @@ pub fn owner<'a>(attempt: &Path, config: &'a Config) -> Option<&'a str> {
     let letter = stem.split(['_', '-', '.']).next()?;
     let is_its = |table: &ProblemTable| {
         table.letter.as_deref() == Some(letter)
-            && has_folder(table, files::folder_of(attempt), config)
+            && folder_of(table, config) == Some(files::real_path(files::folder_of(attempt)))
     };
     config.find_problem(is_its)
 }

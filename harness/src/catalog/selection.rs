@@ -24,7 +24,11 @@ pub fn select_problems(
         return config.problem_names().map(|name| config.problem(name, overrides)).collect();
     }
     let first_mentions = names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name));
-    first_mentions.map(|(_, name)| config.problem(name, overrides)).collect()
+    first_mentions
+        .map(|(_, name)| {
+            contest::check_letter(name, config).and_then(|()| config.problem(name, overrides))
+        })
+        .collect()
 }
 
 /// Cases that lie in the cases folder itself, and so belong to no problem.

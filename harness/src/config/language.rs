@@ -149,6 +149,14 @@ impl Languages {
         {
             return Err("its flags have an unclosed quote".into());
         }
+        // PyPy imports what Python does.
+        let is_twin = |row: &&mut Language| {
+            row.like.as_deref() == Some(name) && row.extensions == language.extensions
+        };
+        self.rows
+            .iter_mut()
+            .filter(is_twin)
+            .for_each(|row| row.libraries.extend_from_slice(&language.libraries));
         self.rows.insert(place.unwrap_or(self.rows.len()), language);
         Ok(())
     }

@@ -63,7 +63,7 @@ impl Config {
         let Some(config) = Config::find()? else {
             bail!(
                 "there is no {FILE_NAME} in this folder or above it: start one with `harness init`, \
-                 or judge without one by `harness run --cases DIR --solution FILE`"
+                 or judge without one by `harness FILE` or `harness FILE --cases DIR`"
             );
         };
         Ok(config)
@@ -257,8 +257,9 @@ impl Config {
         } else {
             help
         };
+        let kind = if place.ends_with(&["libraries"]) { "folder" } else { "file" };
         let place = [place, &[&written]].concat();
-        let mistake = self.mistake(&place, format!("there is no file {written}"));
+        let mistake = self.mistake(&place, format!("there is no {kind} {written}"));
         bail!(mistake.with_help(help).with_missing_file(path))
     }
 }

@@ -114,6 +114,8 @@ fn a_letter_means_a_problem_of_the_current_contest() {
     post("C. Late", "contest/8/problem/C", Value::Null);
     server.harness.until("c.py");
 
+    post("G. Old", "contest/3/problem/G", Value::Null);
+    folder.harness("run z").expect(2, &["current contest is codeforces-8", "a, b, c"]);
     folder.harness("run").expect(2, &["still the template", "nothing to judge"]);
     folder
         .write("solutions/codeforces-7/a.py", "print(0)")

@@ -46,10 +46,15 @@ pub fn identity(url: &str, title: &str) -> String {
         Some((contest, letter)) if address.is_at("codeforces") => {
             Some(format!("codeforces {contest} {letter}"))
         }
-        _ => [("atcoder", "tasks"), ("kattis", "problems"), ("codechef", "problems")]
-            .into_iter()
-            .filter(|(judge, _)| address.is_at(judge))
-            .find_map(|(judge, word)| Some(format!("{judge} {}", address.after(&[word])?))),
+        _ => [
+            ("atcoder", "tasks"),
+            ("kattis", "problems"),
+            ("codechef", "problems"),
+            ("codechef", "problems-old"),
+        ]
+        .into_iter()
+        .filter(|(judge, _)| address.is_at(judge))
+        .find_map(|(judge, word)| Some(format!("{judge} {}", address.after(&[word])?))),
     };
     // One page may hold a whole contest.
     by_judge.unwrap_or_else(|| {

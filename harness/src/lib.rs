@@ -7,6 +7,7 @@ mod clipboard;
 mod compare;
 mod compile;
 mod config;
+mod description;
 mod exec;
 mod files;
 mod judge;

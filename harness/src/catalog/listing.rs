@@ -30,10 +30,16 @@ struct Pair {
 
 impl Listing {
     pub fn of(problem: &Problem) -> Result<Listing> {
-        match &problem.cases_of {
-            Some(source) => Ok(Neighbours::of(source)?.listing),
-            None => Listing::read(&problem.cases, problem.settings.order.unwrap_or_default()),
+        let in_its_folder =
+            || Listing::read(&problem.cases, problem.settings.order.unwrap_or_default());
+        let Some(source) = &problem.cases_of else { return in_its_folder() };
+        let mut found = Neighbours::of(source)?;
+        if found.folder != problem.cases {
+            let Listing { cases, strays } = in_its_folder()?;
+            found.listing.strays.extend(strays);
+            found.add(cases)?;
         }
+        Ok(found.listing)
     }
 
     /// The cases under `folder`, in any layout. A folder that does not exist has none.

@@ -21,13 +21,14 @@ pub use self::listing::Listing;
 pub use self::name::CaseName;
 pub use self::neighbours::Neighbours;
 pub use self::selection::{
-    CaseFilter, note_on_loose_cases, owner_of_attempts, problem_of_attempts, select_cases,
-    select_problems,
+    CaseFilter, note_on_loose_cases, only_problem, owner_of_attempts, problem_of_attempts,
+    select_cases, select_problems,
 };
-pub use self::store::CaseStore;
+pub use self::store::{CaseStore, set_aside};
 use crate::config::{Judging, Problem};
 use crate::exec::Blob;
 use crate::text;
+use crate::units::ByteSize;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
@@ -47,6 +48,13 @@ pub struct CaseFile {
 impl CaseFile {
     fn part_of(path: &Path, text: &str) -> CaseFile {
         CaseFile { path: path.into(), part: Some(text.into()) }
+    }
+
+    pub fn size(&self) -> io::Result<ByteSize> {
+        Ok(ByteSize(match &self.part {
+            Some(text) => text.len() as u64,
+            None => fs_err::metadata(&self.path)?.len(),
+        }))
     }
 
     pub fn open(&self) -> io::Result<Blob> {

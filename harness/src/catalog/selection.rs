@@ -64,10 +64,14 @@ fn refuse_stray_folders(config: &Config) -> Result<()> {
 
 /// The problem that some attempts are for when none is named: the only one, or else their owner.
 pub fn problem_of_attempts<'a>(config: &'a Config, attempts: &[&Path]) -> Result<Option<&'a str>> {
-    match config.problem_names().collect::<Vec<_>>()[..] {
-        [only] => Ok(Some(only)),
-        _ => owner_of_attempts(config, attempts),
-    }
+    only_problem(config).map_or_else(|| owner_of_attempts(config, attempts), |only| Ok(Some(only)))
+}
+
+/// Not one that is only there to describe the input of one file among others.
+pub fn only_problem(config: &Config) -> Option<&str> {
+    let mut tables = config.tables();
+    let (name, table) = tables.next().filter(|_| tables.next().is_none())?;
+    (table.nearby_cases != Some(true)).then_some(name)
 }
 
 /// The problem that lists these files, or else the one whose name theirs start with.

@@ -66,3 +66,11 @@ impl<'a> CaseStore<'a> {
         Ok(path)
     }
 }
+
+/// Keeps an input among a problem's cases without making it one, in a hidden file that is ours to
+/// replace. Returns its path.
+pub fn set_aside(problem: &Problem, name: &str, input: &Blob) -> Result<PathBuf> {
+    let path = problem.cases.join(format!(".{name}.in"));
+    fs_err::create_dir_all(&problem.cases)?;
+    files::replace(&path, |file| Ok(input.write_to(file)?)).map(|()| path)
+}

@@ -26,10 +26,10 @@ pub struct Add {
     /// Take the input from this file [default: standard input]
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     input: Option<PathBuf>,
-    /// Take the input from the problem's generator
+    /// Take the input from the problem's generator or description
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The size to ask the generator for
+    /// The size of that input
     #[arg(long, value_name = "N", default_value_t = 10, requires = "seed")]
     size: u64,
     /// The answer, which the references must agree with [default: theirs]
@@ -65,7 +65,8 @@ impl Add {
         progress.say("asking the jury");
         let engine =
             Engine::new(&config, [&problem].into_iter(), Options::default(), Cancel::new()?)?;
-        let (path, has_answer) = add::add(&engine, &problem, name, input, answer)?;
+        let (path, has_answer) = add::add(&engine, &problem, name, input, answer)
+            .map_err(|error| config.explain(&problem.name, error))?;
         drop(progress);
 
         let standing = match has_answer {

@@ -43,9 +43,7 @@ impl Exec {
         for option in self.rules.only_for_judging() {
             output::note_aside(format_args!("exec judges nothing, so {option} has no effect"))?;
         }
-        let mut request = self.rules.request(selection, Attempts::default());
-        // So that it needs no checker.
-        request.overrides.keys.compare = "tokens".parse().ok();
+        let mut request = self.rules.request(selection, Attempts::default()).without_checker();
         let config = Config::find_or_default()?;
         let mut options = Options { unconfined: true, ..request.options };
         if !under.is_empty() && options.profile == Profile::Optimised {

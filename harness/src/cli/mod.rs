@@ -4,6 +4,7 @@ mod add;
 mod bench;
 mod bundle;
 mod completions;
+mod describe;
 mod exec;
 mod import;
 mod init;
@@ -58,6 +59,7 @@ enum Command {
     Listen(listen::Listen),
     Watch(watch::Watch),
     Stress(stress::Stress),
+    Describe(describe::Describe),
     Bench(bench::Bench),
     Report(report::Report),
     Completions(completions::Completions),
@@ -81,6 +83,7 @@ impl Command {
             Command::Listen(command) => command.execute(),
             Command::Watch(command) => command.execute(),
             Command::Stress(command) => command.execute(),
+            Command::Describe(command) => command.execute(),
             Command::Bench(command) => command.execute(),
             Command::Report(command) => command.execute(),
             Command::Completions(command) => command.execute(),

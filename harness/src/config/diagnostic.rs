@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use toml::de::{DeTable, DeValue};
 
 use super::Config;
+use crate::description::{Mistake, Place};
 use crate::text;
 
 pub const BACKSLASH_HELP: &str = "in a path, write / for each backslash, or use 'single quotes'";
@@ -52,10 +53,40 @@ impl std::error::Error for Diagnostic {}
 impl Config {
     /// Points at the last of `place`: keys, and then perhaps a string that is somewhere below them.
     pub(super) fn mistake(&self, place: &[&str], message: String) -> Diagnostic {
+        self.error_at(self.span_of(place), message)
+    }
+
+    /// Points at a line of a problem's description.
+    pub fn place(&self, problem: &str, mistake: &Mistake) -> Diagnostic {
+        let (key, line) = match mistake.place {
+            Place::Input(line) => ("input", line),
+            Place::Constraints(line) => ("constraints", line),
+        };
+        let key = self.span_of(&["problems", problem, key]);
+        // After three quotes, a line break is not part of the string.
+        let value = self.text[key.end..].trim_start_matches([' ', '\t', '=']);
+        let lines = ["\"\"\"", "'''"].iter().find_map(|quotes| value.strip_prefix(quotes));
+        let lines = lines
+            .map(|lines| lines.strip_prefix('\r').unwrap_or(lines))
+            .map(|lines| lines.strip_prefix('\n').unwrap_or(lines));
+        let span = lines.and_then(|lines| {
+            let before: usize = lines.split_inclusive('\n').take(line).map(str::len).sum();
+            let rest = lines[before..].trim_start_matches([' ', '\t']);
+            let start = self.text.len() - rest.len();
+            Some(start..start + rest.lines().next()?.len())
+        });
+        self.error_at(span.unwrap_or(key), mistake.message.clone())
+    }
+
+    /// Puts a mistake that came to light only in the use of a description at its line.
+    pub fn explain(&self, problem: &str, error: anyhow::Error) -> anyhow::Error {
+        error.downcast().map_or_else(|other| other, |mistake| self.place(problem, &mistake).into())
+    }
+
+    pub(super) fn span_of(&self, place: &[&str]) -> Range<usize> {
         let document = DeValue::Table(DeTable::parse_recoverable(&self.text).0.into_inner());
         let step = |(span, within), word: &&str| find(word, within).unwrap_or((span, within));
-        let (span, _) = place.iter().fold((0..0, &document), step);
-        self.error_at(span, message)
+        place.iter().fold((0..0, &document), step).0
     }
 
     fn error_at(&self, span: Range<usize>, message: String) -> Diagnostic {

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use super::schema::File;
 use super::{Config, ProblemTable, ProgramTable};
+use crate::description::Description;
 use crate::{files, system, text, words};
 
 /// A problem to add. Its paths start at the folder of judge.toml.
@@ -66,15 +67,45 @@ impl Editor {
         self.check_unused(&problem.name)?;
         let old = &self.config.text;
         let gap = if old.is_empty() || old.ends_with('\n') { "\n" } else { "\n\n" };
-        let line_end = if old.contains("\r\n") { "\r\n" } else { "\n" };
-        let text = old.clone() + &format!("{gap}{}", problem.to_toml()?).replace('\n', line_end);
+        let text =
+            old.clone() + &format!("{gap}{}", problem.to_toml()?).replace('\n', line_end_in(old));
         let config = Config::parse(self.config.root.clone(), text);
         Ok(config
             .with_context(|| format!("cannot add {} to {}", problem.name, super::FILE_NAME))?
             .text)
     }
 
+    /// The text of judge.toml with a problem's description below its heading.
+    pub fn text_describing(
+        &self,
+        name: &str,
+        description: &Description,
+        note: &str,
+    ) -> Result<String> {
+        let (old, path) = (&self.config.text, self.config.path());
+        let heading = self.config.span_of(&["problems", name]).end;
+        let (before, after) =
+            old.split_at(old[heading..].find('\n').map_or(old.len(), |end| heading + end + 1));
+        let gap = if before.ends_with('\n') { "" } else { "\n" };
+        let keys = format!("{gap}# {note}\n{description}").replace('\n', line_end_in(old));
+        let config = Config::parse(self.config.root.clone(), [before, &keys, after].concat()).ok();
+        let has_it = |config: &Config| {
+            config.tables().any(|(other, table)| other == name && table.input.is_some())
+        };
+        let fault = || {
+            format!(
+                "{name} has no heading of its own in {}: put these keys in by hand",
+                path.display()
+            )
+        };
+        Ok(config.filter(has_it).with_context(fault)?.text)
+    }
+
     pub fn save(self, text: &str) -> Result<()> {
         files::replace(&self.config.path(), |file| Ok(file.write_all(text.as_bytes())?))
     }
+}
+
+fn line_end_in(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }

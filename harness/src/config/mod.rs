@@ -11,6 +11,7 @@ mod values;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
@@ -19,6 +20,7 @@ pub use self::language::{Language, Languages, Retry};
 pub use self::problem::{Duty, Judging, JuryProgram, Problem, check_name};
 pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol};
 pub use self::values::{FileName, Paths, Written};
+use crate::description::Description;
 use crate::system::HOST;
 use crate::words;
 use crate::{files, text};
@@ -212,7 +214,19 @@ impl Config {
             table.compare = None;
         }
         let cases = cases.unwrap_or_else(|| self.cases_root().join(name));
-        Problem::new(name, cases, keys.over(table), &self.file.defaults).or_else(|reason| {
+        let description = match (&table.input, &table.constraints) {
+            (Some(input), constraints) => {
+                let parsed = Description::parse(input, constraints.as_deref().unwrap_or_default());
+                Some(Arc::new(parsed.map_err(|mistake| self.place(name, &mistake))?))
+            }
+            (None, Some(_)) => bail!(self.mistake(
+                &["problems", name, "constraints"],
+                "these need an `input` that names the values".into()
+            )),
+            (None, None) => None,
+        };
+        let problem = Problem::new(name, cases, keys.over(table), &self.file.defaults);
+        problem.map(|problem| Problem { description, ..problem }).or_else(|reason| {
             let ProblemTable { checker, interactor, protocol, input_file, output_file, .. } =
                 &overrides.keys;
             let is_overridden = checker.is_some()

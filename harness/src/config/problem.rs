@@ -1,12 +1,12 @@
 //! A problem with every setting decided.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
-
-use anyhow::Context;
 
 use super::schema::{Defaults, ProblemTable, Protocol, Settings};
 use crate::compare::Comparison;
+use crate::description::Description;
 use crate::process::{Limits, USUAL_STDERR};
 use crate::system::HOST;
 use crate::units::ByteSize;
@@ -18,7 +18,7 @@ pub struct Problem {
     /// Whether judge.toml has it, and not just the command line.
     pub is_listed: bool,
     pub cases: PathBuf,
-    /// For a file that is in no judge.toml. Its cases are not only those in that folder.
+    /// The source whose nearby cases it has.
     pub cases_of: Option<PathBuf>,
     pub settings: Settings,
     /// Whether a solution may use stdin and stdout in place of its named files.
@@ -29,6 +29,7 @@ pub struct Problem {
     pub expect: Vec<(PathBuf, Expectation)>,
     pub validators: Vec<JuryProgram>,
     pub generator: Option<PathBuf>,
+    pub description: Option<Arc<Description>>,
     /// What a report should say of its settings, such as which have no effect.
     pub notes: Vec<String>,
 }
@@ -140,7 +141,7 @@ impl Problem {
             name: name.into(),
             is_listed: false,
             cases,
-            cases_of: None,
+            cases_of: table.solution.clone().filter(|_| settings.nearby_cases == Some(true)),
             has_optional_files: false,
             settings,
             judging,
@@ -149,6 +150,7 @@ impl Problem {
             expect: table.expect.into_iter().flatten().collect(),
             validators: validators.map(called_with(table.validator_args)).collect(),
             generator: table.generator,
+            description: None,
             notes,
         })
     }
@@ -181,11 +183,6 @@ impl Problem {
         self.settings.raw_files.unwrap_or(is_exact)
     }
 
-    pub fn required_generator(&self) -> anyhow::Result<&Path> {
-        let cure = "set `generator` in judge.toml, or give `stress` a --generator FILE";
-        self.generator.as_deref().with_context(|| format!("there is no generator: {cure}"))
-    }
-
     pub fn programs(&self) -> impl Iterator<Item = (Duty, &Path)> + Clone {
         let solutions = self.solution.iter().chain(self.expect.iter().map(|(path, _)| path));
         let judges = self.judging.interactor().into_iter().chain(self.judging.checker());
@@ -206,6 +203,11 @@ fn unused_keys(name: &str, table: &ProblemTable) -> Vec<String> {
     let has_judge = table.checker.is_some() || table.interactor.is_some();
     let has_validator = table.validator.as_ref().is_some_and(|paths| !paths.0.is_empty());
     let rules = [
+        (
+            table.nearby_cases == Some(true) && table.solution.is_none(),
+            "nearby-cases",
+            "it has no solution",
+        ),
         (table.compare.is_some() && has_judge, "compare", "its checker or interactor decides"),
         (table.checker_args.is_some() && !has_judge, "checker-args", "it has no checker"),
         (table.validator_args.is_some() && !has_validator, "validator-args", "it has no validator"),

@@ -94,6 +94,7 @@ problem_keys! {
         letter: String,
         order: Order,
         raw_files: bool,
+        nearby_cases: bool,
         input_file: FileName,
         output_file: FileName,
     }
@@ -111,6 +112,8 @@ problem_keys! {
         validator: Paths,
         validator_args: Vec<String>,
         generator: PathBuf,
+        input: String,
+        constraints: String,
         checker: PathBuf,
         interactor: PathBuf,
         checker_args: Vec<String>,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Candidate, Judge, Trial};
 use crate::catalog;
@@ -42,10 +42,23 @@ impl Judge<'_> {
         Ok(answer)
     }
 
-    /// An input from the problem's generator, as programs are to see it.
+    /// An input from the problem's generator, or else from its description, as programs are to see it.
     pub fn generate(&self, seed: u64, size: u64) -> Result<Blob> {
         let (problem, limits) = (self.problem(), self.problem().jury_limits());
-        let path = problem.required_generator()?;
+        let Some(path) = &problem.generator else {
+            let cure = "describe its `input` in judge.toml, or set its `generator`";
+            let description = problem
+                .description
+                .as_ref()
+                .with_context(|| format!("nothing makes inputs for {}: {cure}", problem.name))?;
+            let unbounded = description.unbounded().join(", ");
+            ensure!(
+                unbounded.is_empty(),
+                "the `constraints` of {} leave {unbounded} open: give each its bounds or its letters",
+                problem.name
+            );
+            return Ok(Blob::from_bytes(&description.generate(seed, size)?)?);
+        };
         let generator = self.engine.jury_program(path, problem)?;
         let mut call = Invocation::new(&generator.command, limits);
         call.arguments = vec![seed.to_string(), size.to_string()];
@@ -58,8 +71,20 @@ impl Judge<'_> {
         Ok(catalog::prepared(Blob::copy_of(printed.reader()?)?, problem)?)
     }
 
-    /// Why a validator refuses `input`, if one does.
+    /// Why the description or a validator refuses `input`, if one does.
     pub fn objection_to(&self, input: &Blob) -> Result<Option<String>> {
+        match self.objection_of_the_description(input)? {
+            None => self.objection_of_a_validator(input),
+            objection => Ok(objection),
+        }
+    }
+
+    pub fn objection_of_the_description(&self, input: &Blob) -> Result<Option<String>> {
+        let Some(description) = &self.problem().description else { return Ok(None) };
+        Ok(description.objection_to(&input.contents()?))
+    }
+
+    pub fn objection_of_a_validator(&self, input: &Blob) -> Result<Option<String>> {
         for terms in &self.problem().validators {
             let validator = self.engine.jury_member(terms, self.problem())?;
             let (Ruling { verdict, message }, _) = self.jury.validate(&validator, input)?;

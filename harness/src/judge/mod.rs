@@ -95,7 +95,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Runs a program, with no check of its output yet.
-    fn run(&self, candidate: Candidate, input: &Blob, answer: Option<&Blob>) -> Result<Trial> {
+    pub fn run(&self, candidate: Candidate, input: &Blob, answer: Option<&Blob>) -> Result<Trial> {
         let Candidate { program, mut limits, grace, .. } = candidate;
         let room_for_answer = answer.map_or(0, |answer| 2 * answer.size().0);
         limits.output = limits.output.max(ByteSize(room_for_answer));

@@ -1,7 +1,7 @@
 //! Saving reports, and never in place of a file that is not one.
 
 use std::collections::HashSet;
-use std::io::{self, BufWriter, Read};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -83,16 +83,20 @@ impl Exports {
         self.0.iter().any(|(_, path)| is_stdout(path))
     }
 
-    /// Tries every one, even if an earlier one fails.
     pub fn save(&self, report: &Report) -> Result<()> {
+        self.save_by(|format, file| format.write(report, file))
+    }
+
+    /// Tries every one, even if an earlier one fails.
+    pub fn save_by(&self, write: impl Fn(Format, &mut dyn Write) -> Result<()>) -> Result<()> {
         let save = |(format, path): &(Format, PathBuf)| {
             if is_stdout(path) {
-                let written = format.write(report, &mut BufWriter::new(io::stdout().lock()));
+                let written = write(*format, &mut BufWriter::new(io::stdout().lock()));
                 return written.context("cannot write the report");
             }
             // It may have been made during the run.
             format.check_replaceable(path)?;
-            files::replace(path, |file| format.write(report, file))
+            files::replace(path, |file| write(*format, file))
         };
         self.0.iter().map(save).fold(Ok(()), Result::and)
     }

@@ -29,7 +29,23 @@ pub fn page(report: &Report) -> Markup {
         Purpose::Verify => "harness verify",
         Purpose::Bench => "harness bench",
     };
-    let conclusion = phrases::conclusion(report);
+    let body = html! {
+        (plot::marker_shapes())
+        @for (number, runs) in report.problems().enumerate() {
+            (problem(number, runs, report.command))
+        }
+    };
+    let is_good = report.standing() == Standing::AsExpected;
+    frame(title, &phrases::conclusion(report), is_good, &report.notes, body)
+}
+
+pub fn frame(
+    title: &str,
+    conclusion: &str,
+    is_good: bool,
+    notes: &[String],
+    body: Markup,
+) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -41,15 +57,12 @@ pub fn page(report: &Report) -> Markup {
                 style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
-                (plot::marker_shapes())
-                header .good[report.standing() == Standing::AsExpected] {
+                header .good[is_good] {
                     h1 { (title) }
                     p { (conclusion) }
                 }
-                @for note in &report.notes { p .note { (printable(note)) } }
-                @for (number, runs) in report.problems().enumerate() {
-                    (problem(number, runs, report.command))
-                }
+                @for note in notes { p .note { (printable(note)) } }
+                (body)
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod exports;
+pub mod extremes;
 mod html;
 mod junit;
 mod phrases;

@@ -1,5 +1,6 @@
 //! The one saved result that every report is rendered from. docs/reports.md describes its JSON.
 
+mod extremes;
 mod merge;
 mod run;
 mod shard;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::extremes::{Extremes, Growth, Measure};
 pub use self::merge::{load, merge};
 pub use self::run::{Conclusion, ExcerptCount, Role, Run, ends_run};
 pub use self::shard::{Shard, ShardStamp};

@@ -76,7 +76,8 @@ impl Suite {
 /// One program to be judged on a suite.
 pub struct Entry {
     pub suite: Arc<Suite>,
-    pub source: Source,
+    /// Absent for the problem's description, which is a validator that needs no build.
+    pub source: Option<Source>,
     /// What to call it, where its path would mean nothing.
     pub label: Option<String>,
     pub role: Role,
@@ -91,7 +92,7 @@ impl Entry {
     pub fn new(suite: &Arc<Suite>, source: Source, role: Role) -> Entry {
         Entry {
             suite: suite.clone(),
-            source,
+            source: Some(source),
             role,
             label: None,
             expected: None,
@@ -102,6 +103,16 @@ impl Entry {
 
     pub fn expecting(suite: &Arc<Suite>, path: &Path, role: Role, expected: Expectation) -> Entry {
         Entry { expected: Some(expected), ..Entry::new(suite, Source::Path(path.into()), role) }
+    }
+
+    pub fn description(suite: &Arc<Suite>) -> Entry {
+        let accepted = Entry::expecting(
+            suite,
+            "".as_ref(),
+            Role::Validator,
+            Expectation::of(Verdict::Accepted),
+        );
+        Entry { source: None, label: Some("the description".into()), ..accepted }
     }
 
     pub fn own_solution(suite: &Arc<Suite>) -> Vec<Entry> {
@@ -115,20 +126,20 @@ impl Entry {
         if self.role == Role::Solution { problem.limits() } else { problem.jury_limits() }
     }
 
-    pub fn target(&self, engine: &Engine) -> Target {
-        match &self.source {
+    pub fn target(&self, engine: &Engine) -> Option<Target> {
+        Some(match self.source.as_ref()? {
             Source::Path(path) if self.role != Role::Solution => {
                 Engine::jury_target(path, &self.suite.problem)
             }
             source => engine.solution_target(source, &self.suite.problem, &self.company),
-        }
+        })
     }
 
     /// Its own program, and those of the jury that judging it calls on.
     pub fn targets(&self, engine: &Engine) -> impl Iterator<Item = Target> {
         let jury =
             self.suite.jury_paths().map(|path| Engine::jury_target(path, &self.suite.problem));
-        [self.target(engine)].into_iter().chain(jury)
+        self.target(engine).into_iter().chain(jury)
     }
 
     /// Its result before any case is judged.
@@ -137,7 +148,11 @@ impl Entry {
         Run {
             problem: problem.name.clone(),
             title: problem.settings.title.clone(),
-            solution: self.label.clone().unwrap_or_else(|| self.source.to_string()),
+            solution: self
+                .label
+                .clone()
+                .or(self.source.as_ref().map(Source::to_string))
+                .unwrap_or_default(),
             role: self.role,
             conclusion: Conclusion::Judged(Verdict::Unchecked),
             expected: self.expected.clone(),
@@ -178,7 +193,7 @@ impl Plan {
         let programs = self.problems().flat_map(Problem::programs).map(|(_, path)| path);
         let cases = self.suites().flat_map(|suite| &suite.cases);
         let cases = cases.flat_map(|case| case.answer.iter().chain([&case.input]));
-        let attempts = self.entries.iter().filter_map(|entry| entry.source.path());
+        let attempts = self.entries.iter().filter_map(|entry| entry.source.as_ref()?.path());
         attempts.chain(programs).chain(cases.map(|file| &**file))
     }
 

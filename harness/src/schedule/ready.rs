@@ -10,6 +10,7 @@ use crate::catalog::CaseData;
 use crate::check::JuryMember;
 use crate::compile::{BuildError, Program};
 use crate::config::JuryProgram;
+use crate::exec::Blob;
 use crate::judge::{Candidate, Detail, Engine, Judge};
 use crate::process::Usage;
 use crate::results::{CaseResult, Conclusion, Event, Evidence, Observer, Role, Run};
@@ -54,7 +55,10 @@ fn failure(error: anyhow::Error) -> Ruling {
 
 impl<'a> ReadyEntry<'a> {
     fn new(engine: &'a Engine, entry: &'a Entry, detail: Detail) -> Result<ReadyEntry<'a>, Ruling> {
-        let program = engine.builder().build(&entry.target(engine)).map_err(|error| {
+        let built = entry
+            .target(engine)
+            .map_or(Ok(Arc::default()), |target| engine.builder().build(&target));
+        let program = built.map_err(|error| {
             let is_own_fault =
                 matches!(error, BuildError::Rejected(_)) && entry.role == Role::Solution;
             Ruling::new(
@@ -91,6 +95,19 @@ impl<'a> ReadyEntry<'a> {
         result
     }
 
+    fn validate(&self, input: &Blob) -> Result<(Ruling, Usage)> {
+        let Some(source) = &self.entry.source else {
+            let objection = self.judge.objection_of_the_description(input)?;
+            let ruling = objection
+                .map_or(Ruling::accepted(), |reason| Ruling::new(Verdict::Invalid, reason));
+            return Ok((ruling, Usage::default()));
+        };
+        let is_this = |terms: &&JuryProgram| Some(&*terms.path) == source.path();
+        let terms =
+            self.judge.problem().validators.iter().find(is_this).context("no such validator")?;
+        self.judge.jury().validate(&JuryMember { program: self.program.clone(), terms }, input)
+    }
+
     fn judge_data(
         &self,
         CaseData { input, answer }: CaseData,
@@ -103,16 +120,7 @@ impl<'a> ReadyEntry<'a> {
             ..CaseResult::new(&case.name, index, ruling, usage)
         };
         if self.entry.role == Role::Validator {
-            let is_this = |terms: &&JuryProgram| Some(&*terms.path) == self.entry.source.path();
-            let terms = self
-                .judge
-                .problem()
-                .validators
-                .iter()
-                .find(is_this)
-                .context("no such validator")?;
-            let validator = JuryMember { program: self.program.clone(), terms };
-            let (ruling, usage) = self.judge.jury().validate(&validator, &input)?;
+            let (ruling, usage) = self.validate(&input)?;
             let input = ruling.verdict.is_failure().then(|| input.head(Room::INPUT)).transpose()?;
             return Ok(result(
                 ruling,

@@ -21,7 +21,17 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
             .chain(&problem.validators)
             .map(|member| (&member.arguments, member.protocol))
             .collect();
-        format!("{:?}", (plan.purpose, &problem.name, &problem.settings, calls)).hash(&mut cases);
+        format!(
+            "{:?}",
+            (
+                plan.purpose,
+                &problem.name,
+                &problem.settings,
+                calls,
+                problem.description.as_ref().map(ToString::to_string)
+            )
+        )
+        .hash(&mut cases);
         for case in suite.chosen.iter().map(|&index| &suite.cases[index]) {
             let digest = |file: &CaseFile| digest_of_case_file(file, problem);
             (&case.name, digest(&case.input), case.answer.as_ref().map(digest)).hash(&mut cases);

@@ -24,7 +24,7 @@ pub fn accepted_entries(suite: &Arc<Suite>) -> Vec<Entry> {
         solutions.chain(problem.references.iter().map(|path| (path, Role::Reference)))
     {
         let source = Source::Path(path.clone());
-        if entries.iter().all(|entry| entry.source != source) {
+        if entries.iter().all(|entry| entry.source.as_ref() != Some(&source)) {
             entries.push(Entry::new(suite, source, role));
         }
     }

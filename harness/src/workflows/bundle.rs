@@ -38,8 +38,8 @@ pub fn bundle(
         files::create(&path, &code)?;
         let alone = config.with_programs([(path.clone(), table.clone())].into_iter());
         let engine = engine_for(&alone.without_libraries())?;
-        let entry = Entry::new(&suite, Source::Path(path), Role::Solution);
-        let target = entry.target(&engine);
+        let alone = Source::Path(path);
+        let target = engine.solution_target(&alone, &suite.problem, &[]);
         let program = match engine.builder().build(&target) {
             Err(BuildError::Rejected(said)) => {
                 complaint = Some(said);
@@ -58,7 +58,11 @@ pub fn bundle(
         }
         notes.extend(suite.notes());
         notes.extend(remarks(&code, &program));
-        let entry = Entry { label: Some(format!("the bundle of {source}")), rerun, ..entry };
+        let entry = Entry {
+            label: Some(format!("the bundle of {source}")),
+            rerun,
+            ..Entry::new(&suite, alone, Role::Solution)
+        };
         let plan = Plan { entries: vec![entry], notes, ..Plan::default() };
         return Ok((code, schedule::carry_out(&engine, &plan, observer)));
     }

@@ -3,6 +3,7 @@
 pub mod add;
 pub mod bench;
 pub mod bundle;
+pub mod describe;
 pub mod exec;
 pub mod import;
 pub mod listen;

@@ -16,6 +16,7 @@ use crate::results::{Purpose, Role};
 use crate::schedule::{Entry, Plan, Suite};
 use crate::text;
 
+#[derive(Default)]
 pub struct Request {
     /// By name. None means those that the attempts are for, or else all.
     pub problems: Vec<String>,
@@ -49,6 +50,12 @@ impl Request {
         Ok(self)
     }
 
+    /// For a command that checks no output, and so can do without the checker that the cases need.
+    pub fn without_checker(mut self) -> Request {
+        self.overrides.keys.compare = "tokens".parse().ok();
+        self
+    }
+
     fn names_its_cases(&self) -> bool {
         self.overrides.cases.is_some() || self.cases_of.is_some()
     }
@@ -74,7 +81,7 @@ impl Request {
             let is_alike = Neighbours::of(other)?.listing == found.listing;
             ensure!(is_alike, "these files have different cases: judge them apart");
         }
-        let has_one_problem = config.problem_names().count() == 1;
+        let has_one_problem = catalog::only_problem(config).is_some();
         if found.is_sure || !(found.listing.cases.is_empty() || has_one_problem) {
             self.cases_of = Some(files[0].clone());
         }
@@ -152,16 +159,17 @@ impl Request {
         Ok(problems)
     }
 
-    /// With a generator of its own, a hunt needs no problem and no judge.toml.
+    /// With a generator or cases of its own, a hunt needs no problem and no judge.toml.
     pub fn problem_to_stress(&self) -> Result<(Config, Problem)> {
-        let stands_alone = self.overrides.keys.generator.is_some();
+        let stands_alone =
+            self.overrides.keys.generator.is_some() || self.overrides.cases.is_some();
         let config = Config::find_or_default()?;
         if let Some(source) = &self.cases_of {
             return self.problem_near(source, &config).map(|problem| (config, problem));
         }
         ensure!(
             stands_alone || config.path().exists(),
-            "there is no judge.toml in this folder or above it: give --generator FILE and --reference FILE"
+            "there is no judge.toml in this folder or above it: name a file that has cases, or give --generator FILE"
         );
         let name = match self.problems.first() {
             Some(name) => Some(name.as_str()),
@@ -251,14 +259,20 @@ impl Request {
             } else {
                 plan.notes.extend(suite.notes());
             }
-            plan.entries.extend(entries.into_iter().map(|entry| Entry {
-                rerun: self.command_line(
-                    "run",
-                    problem,
-                    Request::words_for(&entry.source, problem),
-                ),
-                company: self.attempts.clone(),
-                ..entry
+            plan.entries.extend(entries.into_iter().map(|entry| {
+                Entry {
+                    rerun: self.command_line(
+                        "run",
+                        problem,
+                        entry
+                            .source
+                            .iter()
+                            .flat_map(|source| Request::words_for(source, problem))
+                            .collect(),
+                    ),
+                    company: self.attempts.clone(),
+                    ..entry
+                }
             }));
         }
         plan

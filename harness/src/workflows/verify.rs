@@ -28,6 +28,7 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
         };
         let has_own_expectation =
             |path: &&PathBuf| problem.expect.iter().any(|(other, _)| other == *path);
+        plan.entries.extend(problem.description.is_some().then(|| Entry::description(&suite)));
         plan.entries
             .extend(problem.programs_for(&[Duty::Validator]).map(accepted(Role::Validator)));
         plan.entries
@@ -47,7 +48,7 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
 
         plan.notes.extend(suite.notes().into_iter().chain(notes_on_repairs(&suite)));
         let missing = [
-            (problem.validators.is_empty(), "validator"),
+            (problem.validators.is_empty() && problem.description.is_none(), "validator"),
             (problem.references.is_empty(), "reference"),
         ];
         let missing: Vec<_> =

@@ -8,6 +8,7 @@ mod checking;
 #[cfg(unix)]
 mod cleanup;
 mod configuration;
+mod describing;
 #[cfg(unix)]
 mod environment;
 mod everywhere;

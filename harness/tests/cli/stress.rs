@@ -68,7 +68,10 @@ fn a_crash_in_a_graph() {
 fn the_printed_command_replays_the_failure_and_a_right_solution_passes() {
     let folder = planted("array", "OVERFLOW");
     let first = folder.harness(STRESS);
-    first.expect(1, &["answer:", "output:", "with a validator"]);
+    first.expect(
+        1,
+        &["answer:", "output:", "A guess from the generator's inputs", "own input is saved as"],
+    );
     let replay =
         first.stdout.lines().find_map(|line| line.strip_prefix("replay: harness ")).unwrap();
     let found = folder.read("stress-cases/stress-1.in");

@@ -81,7 +81,7 @@ impl Neighbours {
         Ok(found)
     }
 
-    fn add(&mut self, cases: Vec<Case>) -> Result<()> {
+    pub(super) fn add(&mut self, cases: Vec<Case>) -> Result<()> {
         let known = &mut self.listing.cases;
         known.extend(cases);
         let mut names = HashSet::new();

@@ -1,168 +1,175 @@
-//! Edits a failing input down, keeping only what is valid and still fails in the same way.
+//! Makes a failing input small, keeping only what is valid and still fails in the same way.
 
-use std::collections::HashSet;
-use std::ops::Range;
+use std::iter::repeat_n;
+use std::sync::Arc;
 use std::time::Instant;
 
-use super::edits::Edit;
-use super::grid::Grid;
-use super::guesses;
-use super::{Failure, Stress};
+use rayon::prelude::*;
+
+use super::text::{self, Grid};
+use super::{Doubt, Failure, Maker, Recipe, Sizes, Stress};
+use crate::description::{self, Candidate};
 use crate::exec::Blob;
 use crate::schedule;
 use crate::units::ByteSize;
 
 /// Each candidate is a copy, so a larger input would spend the whole budget on a few of them.
 const LARGEST: ByteSize = ByteSize::mib(4);
+const SEEDS_FOR_EACH_SIZE: usize = 24;
+/// Of a generator's inputs, from which to guess their description.
+const EXAMPLES: u64 = 16;
+
+pub struct Shrunk {
+    /// The smallest that is known to be valid.
+    pub sure: Option<Failure>,
+    /// A smaller one, by a guess that nothing has confirmed.
+    pub doubtful: Option<(Failure, Doubt)>,
+    pub ran_out_of_time: bool,
+}
 
 impl Stress<'_> {
-    pub(super) fn edit_down(&self, mut best: Failure, deadline: Instant) -> Failure {
-        let text = Some(&best.input)
+    /// The smallest input that can be found in the time, or by the time of an interruption.
+    /// `is_replay` keeps to the input that was made.
+    pub fn shrink(&self, mut failure: Failure, is_replay: bool) -> Shrunk {
+        let (started, problem) = (Instant::now(), self.judge.problem());
+        let (deadline, has_validator) = (started + self.budget, !problem.validators.is_empty());
+        let is_generated = matches!(self.maker, Maker::Generator(_));
+        if is_generated && !is_replay {
+            // Editing the input gains more, where the result can be trusted.
+            let share = if has_validator || problem.description.is_some() { 10 } else { 2 };
+            failure = self.smallest_recipe(failure, started + self.budget / share);
+        }
+        let contents = Some(&failure.input)
             .filter(|input| input.size() <= LARGEST)
             .and_then(|input| input.contents().ok());
-        let Some(grid) = text.and_then(|text| Some(Grid::parse(str::from_utf8(&text).ok()?)))
-        else {
-            return best;
-        };
-        let is_over = || Instant::now() >= deadline || self.engine.pool().cancel().is_set();
-        shrink(grid, is_over, |candidates| {
-            (self.status)(&format!("shrinking, now at {}", best.input.size()));
-            let (grid, smaller) = schedule::first_found(self.engine, candidates, |grid: Grid| {
-                let smaller = self.still_fails(&grid, &best)?;
-                Some((grid, smaller))
-            })?;
-            best = smaller;
-            Some(grid)
-        });
-        best
-    }
-
-    fn still_fails(&self, grid: &Grid, known: &Failure) -> Option<Failure> {
-        let input = Blob::from_bytes(grid.to_string().as_bytes()).ok()?;
-        if !matches!(self.judge.objection_to(&input), Ok(None)) {
-            return None;
-        }
-        let found = self.try_input(&input, false).ok()?.into_failure(known.recipe, input)?;
-        found.trial.fails_like(&known.trial).then_some(found)
-    }
-}
-
-type Candidates<'a> = &'a mut (dyn Iterator<Item = Grid> + Send);
-
-/// Takes the largest steps first: every edit on halves, then every edit on quarters, and so on.
-/// `first_failing` picks from the candidates that it is offered, each of which is offered once.
-fn shrink(
-    mut grid: Grid,
-    is_over: impl Fn() -> bool + Sync,
-    mut first_failing: impl FnMut(Candidates) -> Option<Grid>,
-) -> Grid {
-    let mut tried = HashSet::new();
-    // Returns whether the input became smaller.
-    let mut exhaust = |guess: fn(&Grid) -> Vec<Edit>| {
-        let (mut parts, mut progressed) = (1, false);
-        while !is_over() {
-            let (edits, weight) = (guess(&grid), grid.weight());
-            let mut candidates = steps(&edits, parts)
-                .into_iter()
-                .take_while(|_| !is_over())
-                .filter_map(|(edit, range)| edit.apply(&grid, range))
-                .filter(|candidate| {
-                    candidate.weight() < weight && tried.insert(candidate.digest())
-                });
-            match first_failing(&mut candidates) {
-                Some(smaller) => (grid, progressed, parts) = (smaller, true, parts.div_ceil(2)),
-                None if edits.iter().any(|edit| edit.len() > parts) => parts *= 2,
-                None => break,
+        let (description, doubt) = match (&self.maker, &problem.description) {
+            (Maker::Description(description), _) => (Some(description.clone()), self.doubt.clone()),
+            (_, Some(description)) => (Some(description.clone()), Doubt::of(description)),
+            (_, None) => {
+                let doubt =
+                    contents.as_ref().and_then(|failing| self.guess_from_the_generator(failing));
+                (doubt.as_ref().map(|doubt| doubt.description.clone()), doubt)
             }
-        }
-        progressed
-    };
-    // Making numbers smaller is slow work, so it waits until nothing can be deleted.
-    while exhaust(guesses::deletions) | exhaust(guesses::simplifications) {}
-    grid
-}
-
-/// Each edit on each of `parts` equal ranges, the last first: what comes late matters least.
-fn steps(edits: &[Edit], parts: usize) -> Vec<(&Edit, Range<usize>)> {
-    let ranges = |edit| {
-        let length = Edit::len(edit);
-        let parts = parts.min(length);
-        (0..parts).rev().map(move |part| (edit, part * length / parts..(part + 1) * length / parts))
-    };
-    edits.iter().flat_map(ranges).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::collection::vec;
-    use proptest::prelude::*;
-
-    use super::*;
-
-    /// Shrinks `text` while `fails` holds for its lines of numbers.
-    fn shrunk(text: &str, fails: impl Fn(&[Vec<i64>]) -> bool) -> String {
-        let numbers =
-            |line: &str| line.split_whitespace().map(|word| word.parse().unwrap()).collect();
-        let fails = |grid: &Grid| fails(&grid.to_string().lines().map(numbers).collect::<Vec<_>>());
-        shrink(Grid::parse(text), || false, |mut candidates| Iterator::find(&mut candidates, fails))
-            .to_string()
-    }
-
-    fn line(numbers: &[i64]) -> String {
-        numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(" ")
-    }
-
-    fn has_duplicates(lines: &[Vec<i64>]) -> bool {
-        let [count, values] = lines else { return false };
-        let valid = *count == [values.len() as i64] && values.iter().all(|&value| value >= 1);
-        valid && values.iter().collect::<HashSet<_>>().len() < values.len()
-    }
-
-    fn is_a_tree_with_a_fork(lines: &[Vec<i64>]) -> bool {
-        let [head, edges @ ..] = lines else { return false };
-        let [count] = head[..] else { return false };
-        let mut parts: Vec<i64> = (0..=count).collect();
-        let mut joins = |edge: &Vec<i64>| {
-            let part = |end: usize| parts.get(*edge.get(end).filter(|&&id| id > 0)? as usize);
-            let (Some(&a), Some(&b)) = (part(0), part(1)) else { return false };
-            parts.iter_mut().filter(|part| **part == a).for_each(|part| *part = b);
-            a != b && edge.len() == 2
         };
-        let is_tree = edges.len() as i64 == count - 1 && edges.iter().all(&mut joins);
-        let degree = |vertex| edges.iter().filter(|edge| edge.contains(&vertex)).count();
-        is_tree && (1..=count).map(degree).any(|degree| degree >= 3)
+
+        let is_over = || Instant::now() >= deadline || self.engine.pool().cancel().is_set();
+        let mut smaller = None;
+        match (description, contents.as_deref()) {
+            (Some(description), Some(input)) => description.shrink(input, is_over, |candidates| {
+                self.first_failing(
+                    candidates,
+                    |candidate: &Candidate| candidate.text.clone(),
+                    &failure,
+                    &mut smaller,
+                )
+            }),
+            (None, Some(input)) if has_validator => {
+                text::shrink(Grid::parse(&String::from_utf8_lossy(input)), is_over, |candidates| {
+                    self.first_failing(
+                        candidates,
+                        |grid: &Grid| grid.to_string().into(),
+                        &failure,
+                        &mut smaller,
+                    )
+                });
+            }
+            _ => {}
+        }
+        let (sure, doubtful) = match doubt.filter(|_| !has_validator) {
+            None => (Some(smaller.unwrap_or(failure)), None),
+            Some(doubt) if is_generated => (Some(failure), smaller.zip(Some(doubt))),
+            Some(doubt) => (None, Some((smaller.unwrap_or(failure), doubt))),
+        };
+        Shrunk { sure, doubtful, ran_out_of_time: started.elapsed() >= self.budget }
     }
 
-    const ODD_TEXT: &str =
-        "((-?[0-9]|[0-9]{19}|[aé#]{1,3}) ?){0,4}(\n((-?[0-4]|[aé#]{3}) ){0,4}){0,6}";
+    /// Keeps what it finds in `best`.
+    fn first_failing<Edited: Send>(
+        &self,
+        candidates: impl Iterator<Item = Edited> + Send,
+        text_of: impl Fn(&Edited) -> Vec<u8> + Sync,
+        known: &Failure,
+        best: &mut Option<Failure>,
+    ) -> Option<Edited> {
+        (self.status)(&format!(
+            "shrinking, now at {}",
+            best.as_ref().unwrap_or(known).input.size()
+        ));
+        let still_fails = |candidate: Edited| {
+            let input = Blob::from_bytes(&text_of(&candidate)).ok()?;
+            if !matches!(self.judge.objection_of_a_validator(&input), Ok(None)) {
+                return None;
+            }
+            let found = self.try_input(&input, false).ok()?.into_failure(known.recipe, input)?;
+            found.trial.fails_like(&known.trial).then_some((candidate, found))
+        };
+        let (candidate, smaller) = schedule::first_found(self.engine, candidates, still_fails)?;
+        *best = Some(smaller);
+        Some(candidate)
+    }
 
-    proptest! {
-        #![proptest_config(ProptestConfig { cases: 32, ..crate::seeded() })]
+    /// Always from the same seeds, so that a replay shrinks in the same way.
+    fn guess_from_the_generator(&self, failing: &[u8]) -> Option<Doubt> {
+        let example =
+            |seed| Some(self.make(Recipe { seed, size: 1 + seed }).ok()?.contents().ok()?.to_vec());
+        let examples: Vec<_> = self
+            .engine
+            .threads()
+            .install(|| (0..EXAMPLES).into_par_iter().filter_map(example).collect());
+        let mut inputs = Vec::from_iter(
+            examples
+                .iter()
+                .map(Vec::as_slice)
+                .filter(|example| example.len() <= 32 << 10)
+                .chain([failing]),
+        );
+        inputs.sort_by_key(|input| input.len());
+        // The guess goes by the first input whatever its size.
+        inputs.rotate_right(usize::from(failing.len() > 256 << 10));
+        let (description, _) = description::guess(&inputs)?;
+        let reason = "A guess from the generator's inputs.".into();
+        description
+            .objection_to(failing)
+            .is_none()
+            .then(|| Doubt { description: Arc::new(description), reason })
+    }
 
-        #[test]
-        fn an_array_comes_down_to_the_pair_that_matters(mut values in vec(1..1000i64, 50..200)) {
-            values.push(values[0]);
-            let array = format!("{}\n{}\n", values.len(), line(&values));
-            prop_assert_eq!(shrunk(&array, has_duplicates), "2\n1 1\n");
+    fn smallest_recipe(&self, mut failure: Failure, deadline: Instant) -> Failure {
+        (self.status)("looking for a smaller size that fails");
+        let mut sizes = Sizes::UpTo(failure.recipe.size).ladder();
+        loop {
+            let smaller = self.smaller_recipe(&failure, &sizes, deadline);
+            let is_spent = smaller.is_none();
+            failure = smaller.unwrap_or(failure);
+            // Next, the sizes between two rungs of the ladder.
+            let size = failure.recipe.size;
+            let below =
+                (3..u64::BITS).map(|shift| size - (size >> shift)).filter(|&near| near < size);
+            let next_sizes: Vec<u64> = below.collect();
+            if is_spent && next_sizes == sizes {
+                return failure;
+            }
+            sizes = next_sizes;
         }
+    }
 
-        #[test]
-        fn a_tree_stays_a_tree(picks in vec(0..1000i64, 30..60)) {
-            let edge = |(child, pick): (i64, &i64)| {
-                format!("{} {child}\n", if child <= 4 { 1 } else { 1 + pick % (child - 1) })
+    fn smaller_recipe(&self, known: &Failure, sizes: &[u64], deadline: Instant) -> Option<Failure> {
+        let sizes = sizes.iter().flat_map(|&size| repeat_n(size, SEEDS_FOR_EACH_SIZE));
+        let recipes = sizes
+            .zip(1..)
+            .map(|(size, count)| Recipe { seed: known.recipe.seed.wrapping_add(count), size });
+        let try_one = |recipe: Recipe| {
+            let is_smaller = |input: &Blob| {
+                (input.size(), recipe.size) < (known.input.size(), known.recipe.size)
             };
-            let edges: String = (2..).zip(&picks).map(edge).collect();
-            let small = shrunk(&format!("{}\n{edges}", picks.len() + 1), is_a_tree_with_a_fork);
-            prop_assert_eq!(small.lines().count(), 4, "{}", small);
-        }
-
-        #[test]
-        fn no_text_breaks_the_edits(text in ODD_TEXT) {
-            let grid = Grid::parse(&text);
-            let any_third = |mut candidates: Candidates| {
-                Iterator::find(&mut candidates, |grid| grid.digest() % 3 == 0)
-            };
-            prop_assert!(shrink(grid.clone(), || false, any_third).weight() <= grid.weight());
-        }
+            let input = self.make(recipe).ok().filter(is_smaller)?;
+            let found = self.examine(recipe, &input, false).ok()?.into_failure(recipe, input)?;
+            found.trial.fails_like(&known.trial).then_some(found)
+        };
+        schedule::first_found(
+            self.engine,
+            recipes.take_while(|_| Instant::now() < deadline),
+            try_one,
+        )
     }
 }

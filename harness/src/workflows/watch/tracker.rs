@@ -168,11 +168,14 @@ impl Tracker {
                 .into_iter()
                 .partition(|path| path.is_dir());
             let trees = folders.iter().map(|folder| FolderDigest::new(folder, Part::All));
-            let cases = match &problem.cases_of {
-                Some(source) => FolderDigest::new(source, Part::NearTheSource),
-                None => FolderDigest::new(&problem.cases, Part::Cases),
-            };
-            let trees = trees.chain([cases]).collect();
+            let nearby = problem
+                .cases_of
+                .iter()
+                .map(|source| FolderDigest::new(source, Part::NearTheSource));
+            let trees = trees
+                .chain(nearby)
+                .chain([FolderDigest::new(&problem.cases, Part::Cases)])
+                .collect();
             let (named, builds) = (Snapshot::take(&files), HashMap::new());
             self.problems.insert(name, Followed { problem, languages, due, named, trees, builds });
         }

@@ -105,12 +105,7 @@ fn line_deletions(grid: &Grid, counters: &[(Place, usize)]) -> Vec<Edit> {
         let (next, counters) = (counter.0 + 1, vec![counter]);
         let stride = (total - next) / count;
         if (2..=8).contains(&stride) && (total - next).is_multiple_of(count) {
-            edits.push(Edit::Lines {
-                lines: next..total,
-                stride,
-                counters: counters.clone(),
-                square: false,
-            });
+            edits.push(Edit::Lines { lines: next..total, stride, counters: counters.clone() });
         }
         let starts =
             (next..total).filter(|&line| line == next || width(line) != width(line - 1)).take(3);
@@ -127,38 +122,11 @@ fn line_deletions(grid: &Grid, counters: &[(Place, usize)]) -> Vec<Edit> {
             if lines.is_empty() || lines.end > total || !is_whole(lines.end) {
                 continue;
             }
-            let largest_end = lines.clone().try_fold(0, |largest, line| {
-                Some(grid.count((line, 0))?.max(grid.count((line, 1))?).max(largest))
-            });
-            let vertices = (counter.0, 0);
-            let is_tree = length < count;
-            let is_graph = width(start) <= Some(4) && (is_tree || counter != vertices);
-            if is_graph && largest_end.is_some_and(|largest| Some(largest) <= grid.count(vertices))
-            {
-                let counter = (counter != vertices).then_some(counter);
-                edits.extend([false, true].map(|merge| Edit::Edges {
-                    lines: lines.clone(),
-                    vertices,
-                    counter,
-                    merge,
-                }));
-            }
-            let is_row = |words: &Vec<String>| {
-                words.len() == length || (words.len() == 1 && words[0].chars().count() == length)
-            };
-            let is_square = length > 1 && grid.lines[lines.clone()].iter().all(is_row);
-            for square in [true, false].into_iter().filter(|&square| is_square || !square) {
-                edits.push(Edit::Lines {
-                    lines: lines.clone(),
-                    stride: 1,
-                    counters: counters.clone(),
-                    square,
-                });
-            }
+            edits.push(Edit::Lines { lines, stride: 1, counters: counters.clone() });
         }
     }
     if edits.is_empty() || total <= 16 {
-        edits.push(Edit::Lines { lines: 0..total, stride: 1, counters: Vec::new(), square: false });
+        edits.push(Edit::Lines { lines: 0..total, stride: 1, counters: Vec::new() });
     }
     edits
 }

@@ -40,7 +40,13 @@ const ROWS: &[Row] = &[
     }),
     ("an external checker", "cases", 1000, checker),
     ("interaction", "round trips", 10_000, interaction),
-    ("stress", "iterations", 1000, stress),
+    ("stress", "iterations", 1000, |site, size| {
+        stress(site, size, "--generator jury.rs", &["jury", "sum", "sum"])
+    }),
+    ("stress by a description", "iterations", 1000, |site, size| {
+        site.write("judge.toml", "[problems.p]\ninput = 'a[9]'\nconstraints = '1 <= a <= 1e9'");
+        stress(site, size, "p", &["sum", "sum"])
+    }),
     ("watch, from save to verdict", "cases", 3, watch),
     ("a workspace", "problems", 50, workspace),
     ("tiny cases", "cases", 10_000, many_cases),
@@ -124,10 +130,10 @@ fn interaction(site: &Site, size: usize) -> Figures {
     })
 }
 
-fn stress(site: &Site, size: usize) -> Figures {
-    site.cases("cases", size, nine_numbers);
+fn stress(site: &Site, size: usize, inputs: &str, programs: &[&str]) -> Figures {
+    site.cases("folder", size, nine_numbers);
     let line = format!(
-        "harness stress --generator jury.rs --reference sum.rs --solution sum.rs --jobs {JOBS} \
+        "harness stress {inputs} --reference sum.rs --solution sum.rs --jobs {JOBS} \
          --for {}ms",
         size / 2
     );
@@ -139,7 +145,7 @@ fn stress(site: &Site, size: usize) -> Figures {
         let tried: f64 = printed.split(' ').find_map(|word| word.parse().ok()).unwrap();
         started.elapsed().mul_f64(size as f64 / tried)
     };
-    let times = site::race(&mut [&mut hunt, &mut starting(site, &["jury", "sum", "sum"], "cases")]);
+    let times = site::race(&mut [&mut hunt, &mut starting(site, programs, "folder")]);
     Figures {
         harness: times[0],
         floor: times[1],

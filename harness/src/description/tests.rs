@@ -273,6 +273,7 @@ fn values_become_small_and_equal_ones_stay_equal() {
         shrunk(&array, b"4\n745000000 550000000 778000000 74483648\n", overflows)
             .starts_with("3\n")
     );
+    assert_eq!(shrunk(&described("repeat until end: x", "1 <= x"), b"4\n5\n6\n", |_| true), "1\n");
     let grid = described("h w;repeat h: s:word(w)", "1 <= h, w <= 9;s of .#x");
     assert_eq!(
         shrunk(&grid, b"3 4\n.x#.\n#.xx\n....\n", |text| text.windows(2).any(|pair| pair == b"xx")),

@@ -139,7 +139,7 @@ impl Description {
         names
     }
 
-    fn lacks(&self, id: FieldId, side: Side) -> bool {
+    pub(super) fn lacks(&self, id: FieldId, side: Side) -> bool {
         let field = &self.fields[id];
         let is_given = matches!(self.variable_of(id).domain, Some((Domain::Choices(_), _)))
             || self.qualities_of(id).any(|quality| {

@@ -139,7 +139,16 @@ impl Guesser<'_> {
         let (variable, name, seen) = (self.layout.variable_of(id), self.name(id), &self.seen[id]);
         let (low, high) = seen.range.unwrap_or((1, 1));
         match variable.kind {
-            Kind::Derived => Vec::new(),
+            // The first field of its loop comes next.
+            Kind::Derived => {
+                let next = self.layout.fields.get(id + 1).map(|_| self.name(id + 1));
+                let line = |name| {
+                    self.first_that_holds([1, 0].into_iter().flat_map(|low| {
+                        [100, 1_000_000].map(|high| format!("{low} <= count {name} <= {high}"))
+                    }))
+                };
+                next.and_then(line).into_iter().collect()
+            }
             Kind::Word | Kind::Text => {
                 let is_plain = |word: &Vec<u8>| {
                     word.iter().all(|letter| letter.is_ascii_graphic() && !b",\"".contains(letter))
@@ -164,12 +173,10 @@ impl Guesser<'_> {
                     .chain(alphabet(&seen.letters).map(|letters| format!("{name} of {letters}")))
                     .collect()
             }
+            // Many values, and all of them close.
             _ if !variable.is_size
-                && variable.kind == Kind::Integer
                 && seen.count >= 6
-                && low >= 0
-                && high <= 2
-                && low < high =>
+                && (1..=2).contains(&high.saturating_sub(low)) =>
             {
                 vec![format!("{low} <= {name} <= {high}")]
             }

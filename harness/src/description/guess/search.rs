@@ -150,8 +150,9 @@ impl<'a> Way<'a> {
             && self.cursors.iter().all(|cursor| cursor.rest.len() == first.len())
         {
             extents.push((Extent::Of(Length::Fixed(first.len())), 8.5));
+        } else {
+            extents.push((Extent::ToTheEnd, if self.blocks.is_empty() { 6.5 } else { 8.0 }));
         }
-        extents.push((Extent::ToTheEnd, if self.blocks.is_empty() { 6.5 } else { 8.0 }));
         let is_stop =
             |token: &Token| [&b"0"[..], b"-1", b"#", b"*", b"END", b"end", b"."].contains(token);
         let last = first.last().filter(|last| {

@@ -6,7 +6,7 @@ use super::Edits;
 use super::mend::Gap;
 use super::relabel::{self, Manner};
 use crate::description::Description;
-use crate::description::model::{Count, Domain};
+use crate::description::model::{Count, Domain, Side};
 use crate::description::tree::{Node, Row};
 
 /// A bound such as 10^9 cannot be taken apart one by one.
@@ -77,7 +77,17 @@ pub fn edits<'a>(description: &'a Description, top: &Row, parts: usize) -> Edits
                 Node::Rows(id, inner)
                     if matches!(description.loops[*id].count, Count::Open(..)) =>
                 {
-                    cut(&mut edits, &path, place, inner.len(), parts);
+                    // Unless it says so, it has at least one row.
+                    let keeps_one = matches!(description.loops[*id].count, Count::Open(length, _) if description.lacks(length, Side::Lower));
+                    if !keeps_one || inner.len() > 1 {
+                        cut(
+                            &mut edits,
+                            &path,
+                            place,
+                            inner.len(),
+                            if keeps_one { parts.max(2) } else { parts },
+                        );
+                    }
                 }
                 _ => {}
             }

@@ -111,8 +111,8 @@ impl Session<'_> {
         let status = |status: &str| progress.say(status);
         let stress =
             stress::Stress::new(self.engine, self.problem, self.source, budget.0, &status)?;
-        if !stress.warnings().is_empty() {
-            progress.aside(|| output::note(stress.warnings()))?;
+        for warning in stress.warnings()? {
+            progress.aside(|| output::note(&warning))?;
         }
         // Small enough for a generator that reads it into an `int`.
         let first_seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000_000);

@@ -27,6 +27,11 @@ struct Parser<'a> {
     place: Place,
 }
 
+struct Listed {
+    expression: Expression,
+    subscripts: Vec<String>,
+}
+
 fn quality(word: &str) -> Option<Quality> {
     let (ordered, graph) =
         (|is_falling, is_strict| Quality::Ordered { is_falling, is_strict }, Graph::default());
@@ -105,7 +110,11 @@ impl Parser<'_> {
                 self.restrict(names, |kind| suits(kind).then(|| Domain::Letters(letters.clone())))
             }
             ("in", _) => {
-                let words = rest.split([' ', ',']).filter(|word| !word.is_empty());
+                let words = rest
+                    .trim_start_matches('{')
+                    .trim_end_matches('}')
+                    .split([' ', ','])
+                    .filter(|word| !word.is_empty());
                 let choices = Vec::from_iter(words.map(|word| word.trim_matches('"').to_owned()));
                 let is_integer = |word: &String| {
                     word.parse::<i64>().is_ok_and(|number| number.to_string() == *word)
@@ -230,10 +239,23 @@ impl Parser<'_> {
         }
         let mut lefts = self.list(&mut tokens)?;
         while signs.contains(&tokens.peek()) {
-            let (sign, rights) = (tokens.take(), self.list(&mut tokens)?);
-            for (left, right) in
+            let (sign, mut rights) = (tokens.take(), self.list(&mut tokens)?);
+            let next_chain = if signs.contains(&tokens.peek()) {
+                self.split_off(&lefts, &mut rights)?
+            } else {
+                None
+            };
+            for (one, other) in
                 lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))
             {
+                let mut subscripts = one.subscripts.iter().chain(&other.subscripts);
+                if subscripts
+                    .next()
+                    .is_some_and(|first| subscripts.any(|subscript| subscript != first))
+                {
+                    return Err(expression::EACH_ALIKE.into());
+                }
+                let (left, right) = (&one.expression, &other.expression);
                 match sign.as_str() {
                     "<=" => self.rule(left, Relation::AtMost, right),
                     "<" => self.rule(left, Relation::Below, right),
@@ -245,17 +267,47 @@ impl Parser<'_> {
                     _ => self.rule(left, Relation::Differs, right),
                 }?;
             }
-            lefts = rights;
+            lefts = next_chain.map_or(rights, |start| vec![start]);
         }
         tokens.expect("")
     }
 
-    fn list(&mut self, tokens: &mut Tokens) -> Result<Vec<Expression>, String> {
-        let mut list = vec![expression::parse(tokens, self.description)?];
-        while list.len() < MOST_LISTED && tokens.skip(",") {
-            list.push(expression::parse(tokens, self.description)?);
+    fn list(&mut self, tokens: &mut Tokens) -> Result<Vec<Listed>, String> {
+        let mut list = Vec::new();
+        while list.is_empty() || (list.len() < MOST_LISTED && tokens.skip(",")) {
+            let expression = expression::parse(tokens, self.description)?;
+            list.push(Listed { expression, subscripts: std::mem::take(&mut tokens.subscripts) });
         }
         Ok(list)
+    }
+
+    /// A comma between two comparisons may part two constraints, as in `n <= 9, 1 <= m`. Then this
+    /// takes the start of the second from the list.
+    fn split_off(
+        &self,
+        before: &[Listed],
+        list: &mut Vec<Listed>,
+    ) -> Result<Option<Listed>, String> {
+        let is_number = |listed: &Listed| matches!(listed.expression, Expression::Constant(_));
+        let loop_of = |listed: &Listed| {
+            let fields = listed
+                .expression
+                .variables()
+                .into_iter()
+                .flat_map(|id| self.description.fields_of(id));
+            fields.map(|field| self.description.fields[field].within).max()
+        };
+        match &list[..] {
+            [_] => Ok(None),
+            [_, _] if list.iter().any(is_number) => Ok(list.pop()),
+            _ if !list.iter().any(is_number)
+                && (before.iter().all(is_number)
+                    || list.iter().all(|listed| loop_of(listed) == loop_of(&list[0]))) =>
+            {
+                Ok(None)
+            }
+            _ => Err("this may be one constraint or two: give each a line of its own".into()),
+        }
     }
 
     fn rule(
@@ -314,17 +366,23 @@ fn without_quantifier(line: &str) -> &str {
     let last = line.strip_suffix(')').and_then(|line| line.rsplit_once('('));
     let is_quantifier = |(_, inside): &(&str, &str)| {
         let tokens = Tokens::of(inside);
-        ["0", "1"].contains(&tokens.peek())
+        ["0", "1", "2"].contains(&tokens.peek())
             && tokens.ahead(1) == "<="
             && ["i", "j"].contains(&tokens.ahead(2))
     };
     last.filter(is_quantifier).map_or(line, |(start, _)| start)
 }
 
-/// As in `a-z 0-9 _`. Within quotes, a space is a letter too.
+/// As in `a-z 0-9 _`. Only within double quotes are spaces, commas and quotes letters too.
 fn letters(written: &str) -> Result<Vec<u8>, String> {
     let quoted = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    let (mut rest, mut letters) = (quoted.unwrap_or(written).as_bytes(), Vec::new());
+    let inside = ["[]", "{}"]
+        .iter()
+        .find_map(|pair| written.strip_prefix(&pair[..1])?.strip_suffix(&pair[1..]));
+    let bare =
+        inside.filter(|inside| !inside.is_empty()).unwrap_or(written).split([' ', ',', '\'', '"']);
+    let bare = Vec::from_iter(bare.filter(|word| !["and", "or"].contains(word))).join(" ");
+    let (mut rest, mut letters) = (quoted.unwrap_or(&bare).as_bytes(), Vec::new());
     while let [first, more @ ..] = rest {
         rest = match more {
             [b'-', last, more @ ..]
@@ -342,8 +400,12 @@ fn letters(written: &str) -> Result<Vec<u8>, String> {
         };
     }
     letters.sort_unstable();
-    letters.dedup();
-    let is_plain = letters.iter().any(u8::is_ascii_graphic)
+    let is_plain = letters.is_sorted_by(|a, b| a < b)
+        && letters.iter().any(u8::is_ascii_graphic)
         && letters.iter().all(|letter| (b' '..=b'~').contains(letter));
-    if is_plain { Ok(letters) } else { Err("letters are ASCII, as in `s of a-z 0-9`".into()) }
+    if is_plain {
+        Ok(letters)
+    } else {
+        Err("list the letters themselves, each once and in ASCII, as in `s of a-z 0-9`".into())
+    }
 }

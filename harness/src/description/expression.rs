@@ -10,6 +10,9 @@ use crate::text;
 /// In one expression. It also bounds their depth.
 const MOST_OPERANDS: usize = 64;
 
+pub const EACH_ALIKE: &str = "a constraint is about each value alike, and not one value or two of them: \
+    write `distinct a` or `sorted a`, or leave it to a validator";
+
 #[derive(Clone, Copy, Debug)]
 pub enum Number {
     /// Arithmetic stops at the ends of its range.
@@ -333,18 +336,32 @@ pub fn variable(tokens: &mut Tokens, description: &Description) -> Result<Variab
     }
     let name = tokens.take();
     let Some(id) = named(&name, description) else {
+        if name
+            .rsplit_once('_')
+            .is_some_and(|(start, _)| description.variable_called(start).is_some())
+        {
+            return Err(EACH_ALIKE.into());
+        }
         let names = description.variables.iter().filter(|variable| variable.kind != Kind::Derived);
         let near = text::nearest(&name, names.map(|variable| &variable.name));
-        let cure = near.map_or("it must come earlier in `input`".into(), |near| {
+        let cure = near.map_or("`input` has no such name above".into(), |near| {
             format!("did you mean {near}?")
         });
         return Err(format!("{name} is not known: {cure}"));
     };
+    let mut subscript =
+        name.get(description.variables[id].name.len() + 1..).unwrap_or_default().to_owned();
     while id != INDEX && (tokens.skip("[") || (name.ends_with('_') && tokens.skip("("))) {
-        while ["i", "j", "k", ","].iter().any(|word| tokens.skip(word)) {}
+        while ["i", "j", "k", "ij", ","].contains(&tokens.peek()) {
+            subscript += tokens.take().trim_matches(',');
+        }
         if !tokens.skip("]") && !tokens.skip(")") {
-            return Err("a constraint is about each value alike: for an order, write `sorted a` or `increasing a`".into());
+            return Err(EACH_ALIKE.into());
         }
     }
+    if subscript.chars().any(|letter| subscript.matches(letter).count() > 1) {
+        return Err(EACH_ALIKE.into());
+    }
+    tokens.subscripts.extend((!subscript.is_empty()).then_some(subscript));
     Ok(id)
 }

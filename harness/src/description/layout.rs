@@ -75,7 +75,7 @@ fn statements<'a>(
 impl Parser<'_> {
     fn block(&mut self, lines: &[Line]) -> Result<Vec<Item>, String> {
         if lines.is_empty() {
-            return Err("there is nothing to read here: add a line such as `n`".into());
+            return Err("there is nothing to read here: it needs a line such as `n`, indented if it is repeated".into());
         }
         let mut items = Vec::new();
         for (line, under) in statements(lines) {
@@ -225,6 +225,9 @@ impl Parser<'_> {
     }
 
     fn line(&mut self, text: &str) -> Result<Vec<Item>, String> {
+        if text.contains("...") || text.contains('…') || text.contains("\\ldots") {
+            return Err("write an array as `a[n]`, and lines as `repeat n: a`".into());
+        }
         let mut items = Vec::new();
         for piece in pieces(text) {
             let is_open = |item: &Item| match item {

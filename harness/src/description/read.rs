@@ -254,7 +254,9 @@ impl<'a> Reader<'a> {
                 (may_be_empty || letters > 0).then_some(Number::Whole(letters as i128))
             }
         };
-        let Some(value) = value else { return Err(self.unexpected(&self.wanted(id), token)) };
+        let Some(value) = value else {
+            return Err(self.unexpected(&self.wanted(id, token), token));
+        };
         self.accept(id, value, token)?;
         if variable.is_tracked {
             let (keys, places) = &mut self.columns[field.variable];
@@ -360,7 +362,7 @@ impl<'a> Reader<'a> {
         rest[..end.unwrap_or(rest.len())].trim_ascii_end()
     }
 
-    fn wanted(&self, id: FieldId) -> String {
+    fn wanted(&self, id: FieldId, found: &[u8]) -> String {
         let variable = self.description.variable_of(id);
         match variable.kind {
             Kind::Decimal(Some(places)) => {
@@ -368,6 +370,9 @@ impl<'a> Reader<'a> {
             }
             Kind::Decimal(None) => format!("the decimal {}", variable.name),
             Kind::Word | Kind::Text => variable.name.clone(),
+            _ if found.first().is_some_and(u8::is_ascii_alphabetic) => {
+                format!("the integer {0} (a word is {0}:word)", variable.name)
+            }
             _ => format!("the integer {}", variable.name),
         }
     }

@@ -146,6 +146,12 @@ fn a_mistake_is_placed_at_its_line() {
         ("n;a[n]", "a[i] < a[i+1]", Constraints(0), "`sorted a`"),
         ("n;a[n];b[n]", "a <= b", Constraints(0), "only within its own row"),
         ("s:word", "s <= 5", Constraints(0), "|s|"),
+        ("n;a[n]", "a_i != a_j", Constraints(0), "`distinct a`"),
+        ("n;repeat n: a[n]", "a_{i,i} = 0", Constraints(0), "each value alike"),
+        ("n;a[n]", "a_1 = 1", Constraints(0), "each value alike"),
+        ("n m;repeat n: a b", "1 <= a <= n, b <= m", Constraints(0), "one constraint or two"),
+        ("s:word", "s of lowercase", Constraints(0), "the letters themselves"),
+        ("a_1 ... a_n", "", Input(0), "`a[n]`"),
         ("n", "n is nice", Constraints(0), "no constraint"),
         ("n m", "distinct n m", Constraints(0), "a != b"),
         ("n", &format!("{}n <= 1", "(".repeat(9000)), Constraints(0), "64 parts"),
@@ -161,6 +167,42 @@ fn a_mistake_is_placed_at_its_line() {
             "{input} / {constraints}: {mistake:?}"
         );
     }
+}
+
+#[test]
+fn constraints_mean_what_a_statement_means_by_them() {
+    for (constraints, valid, invalid) in [
+        ("1 ≤ n ≤ 10, 1 ≤ m ≤ 20", "5 15 a", "11 15 a"),
+        ("n ≤ 10, m ≤ 20", "5 15 a", "5 21 a"),
+        ("n in {0,1}", "1 1 a", "2 1 a"),
+        ("s of 0,1", "1 1 01", "1 1 0,"),
+        ("s of [a-c]", "1 1 b", "1 1 ]"),
+        ("s of '.' and '#'", "1 1 .#", "1 1 a"),
+        ("s of \",'\"", "1 1 ',", "1 1 a"),
+    ] {
+        let description = described("n m s:word", constraints);
+        assert_eq!(
+            [valid, invalid].map(|input| description.objection_to(input.as_bytes()).is_none()),
+            [true, false],
+            "{constraints}"
+        );
+    }
+}
+
+#[test]
+fn the_largest_inputs_have_the_standard_worst_cases() {
+    let has = |input, constraints, wanted: &str| {
+        let description = described(input, constraints);
+        description.shapes().iter().any(|shape| {
+            description.largest(shape, None).unwrap().text == wanted.replace(';', "\n").as_bytes()
+        })
+    };
+    assert!(has(
+        "n q;repeat n-1: u v;repeat q: k a b",
+        "1 <= u, v, a, b <= n <= 4;1 <= q, k <= 2;tree u v",
+        "4 2;1 2;2 3;3 4;1 1 4;1 1 4;"
+    ));
+    assert!(has("s:word;t:word", "1 <= |t| <= |s| <= 6;s, t of a-z", "zzzzzz;zzz;"));
 }
 
 #[test]

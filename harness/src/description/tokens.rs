@@ -24,6 +24,8 @@ const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 pub struct Tokens {
     /// The next is last.
     rest: Vec<String>,
+    /// Those of the names that have been taken, as `ij` for `a_{i,j}`.
+    pub subscripts: Vec<String>,
 }
 
 impl Tokens {
@@ -67,7 +69,7 @@ impl Tokens {
             line = rest;
         }
         tokens.reverse();
-        Tokens { rest: tokens }
+        Tokens { rest: tokens, subscripts: Vec::new() }
     }
 
     /// Empty at the end.

@@ -46,6 +46,11 @@ fn conclusion(Extremes { shapes, worst, limits, .. }: &Extremes) -> String {
     }
 }
 
+fn setting(Measure { shape, sizes, .. }: &Measure) -> String {
+    let others = if sizes.len() > 1 { ", with the other sizes growing too" } else { "" };
+    format!("on the shape \"{shape}\"{others}")
+}
+
 fn estimate(growth @ Growth { name, goal, .. }: &Growth) -> String {
     let Some(fit) = growth.fit() else {
         return "no estimate: too few sizes take long enough to tell how it grows".into();
@@ -72,8 +77,9 @@ pub fn text(extremes: &Extremes) -> String {
     }
     if let Some(growth) = &extremes.growth {
         lines.push(format!(
-            "\ntime against {}, on the shape \"{}\"",
-            growth.name, extremes.shapes[extremes.worst].shape
+            "\ntime against {}, {}",
+            growth.name,
+            setting(&extremes.shapes[extremes.worst])
         ));
         let longest = growth.points.iter().map(|(_, time)| time.as_secs_f64()).fold(1e-3, f64::max);
         for (size, time) in &growth.points[growth.points.len().saturating_sub(MOST_POINTS_LISTED)..]
@@ -107,7 +113,7 @@ pub fn page(extremes: &Extremes) -> Markup {
                     }
                 }
             }
-            @if let Some(growth) = growth { (plot(growth, limits.cpu, &shapes[*worst].shape)) }
+            @if let Some(growth) = growth { (plot(growth, limits.cpu, &setting(&shapes[*worst]))) }
         }
     };
     let is_good = shapes[*worst].verdict == Verdict::Accepted;
@@ -115,7 +121,7 @@ pub fn page(extremes: &Extremes) -> Markup {
 }
 
 /// Both scales are logarithmic, so a power of n is a straight line.
-fn plot(growth: &Growth, limit: Duration, shape: &str) -> Markup {
+fn plot(growth: &Growth, limit: Duration, setting: &str) -> Markup {
     let (fit, goal, limit) = (growth.fit(), (growth.goal as f64).max(2.0), limit.as_secs_f64());
     let top =
         fit.as_ref().map_or(0.0, |fit| fit.seconds_at(goal)).clamp(2.0 * limit, 1000.0 * limit);
@@ -135,7 +141,7 @@ fn plot(growth: &Growth, limit: Duration, shape: &str) -> Markup {
     };
     html! {
         figure .growth {
-            figcaption { b { (estimate(growth)) } " · CPU time against " (growth.name) " on the shape “" (shape) "”; dots are measured, the line is the estimate, and the dashes are the limit" }
+            figcaption { b { (estimate(growth)) } " · CPU time against " (growth.name) " " (setting) "; dots are measured, the line is the estimate, and the dashes are the limit" }
             svg .plot role="img" aria-label="CPU time against size" {
                 @for seconds in powers(1e-3, top).filter(|seconds| (seconds / limit).ln().abs() > 0.6) { (rule("tick", seconds)) }
                 (rule("limit", limit))

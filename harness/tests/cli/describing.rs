@@ -37,6 +37,7 @@ fn verify_and_add_go_by_the_description() {
         .case("cases/p/short", "\u{feff}2\r\n7\r\n", "7")
         .harness("verify")
         .expect(1, &["invalid short", "expected the integer a"]);
+    assert!(folder.harness("stress p --for 1ms").stdout.contains("refuses a case"));
     assert!(folder.verdicts("verify --case made").starts_with("AC; AC"));
 }
 

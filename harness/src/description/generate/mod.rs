@@ -73,6 +73,7 @@ struct Generator<'a> {
     /// For each variable, its last value as a key, and its largest.
     keys: Vec<i128>,
     peaks: Vec<i128>,
+    last_word: Vec<u8>,
     /// How often the open rows have been tried again.
     retries: u32,
     /// Rows that were tried again, and all rows.
@@ -230,6 +231,7 @@ impl<'a> Generator<'a> {
         let is_largest = leaning.largest.is_some();
         state.values[ROOM] = Number::Whole(if is_largest { FAR } else { 16 * leaning.cap + 16 });
         state.values[SHARES_EVENLY] = Number::Whole((is_largest || !random.one_in(3)).into());
+        let alphabet = (!is_largest).then(|| random.bits());
         let has_sizes = description.variables.iter().any(|variable| variable.is_size);
         let slot = |id| Slot {
             lacks_lower: description.lacks(id, Side::Lower),
@@ -240,7 +242,7 @@ impl<'a> Generator<'a> {
                     && !has_sizes
                     && description.variable_of(id).kind == Kind::Integer
                     && description.fields[id].within.is_none()),
-            letters: values::letters(description, id, (!is_largest).then_some(&mut random)),
+            letters: values::letters(description, id, alphabet),
             ..Slot::default()
         };
         let (slots, zeros) = (
@@ -258,6 +260,7 @@ impl<'a> Generator<'a> {
             turns,
             keys: zeros.clone(),
             peaks: zeros,
+            last_word: Vec::new(),
             retries: 0,
             failed_rows: 0,
             rows: 0,

@@ -15,8 +15,8 @@ const MOST_DRAWS: u32 = 24;
 /// How many values a field with no upper bound has.
 const MADE_UP_SPAN: i128 = 100;
 
-/// Those that a field's words are drawn from, in a random order if there is `random`.
-pub fn letters(description: &Description, id: FieldId, random: Option<&mut Random>) -> Vec<u8> {
+/// Those that a field's words are drawn from. A seed picks some, the same for every field.
+pub fn letters(description: &Description, id: FieldId, seed: Option<u64>) -> Vec<u8> {
     let mut letters = match &description.variable_of(id).domain {
         Some((Domain::Letters(letters), _)) => letters.clone(),
         _ => Vec::from_iter(b'a'..=b'z'),
@@ -27,10 +27,15 @@ pub fn letters(description: &Description, id: FieldId, random: Option<&mut Rando
     if !letters.iter().all(|letter| is_planted(letter) || *letter == b' ') {
         letters.retain(|letter| !is_planted(letter));
     }
-    if let Some(random) = random
-        && random.one_in(2)
-    {
-        random.shuffle(&mut letters);
+    if let Some(mut random) = seed.map(Random) {
+        if random.one_in(2) {
+            random.shuffle(&mut letters);
+        }
+        // Words of few letters have much in common.
+        let most = random.pick(&[2, 2, 3, usize::MAX, usize::MAX]);
+        if letters.len() > 4 && !letters.contains(&b' ') {
+            letters.truncate(most);
+        }
     }
     letters
 }
@@ -273,9 +278,18 @@ impl Generator<'_> {
                 previous = style.draw(&mut self.random, all, Turn { number, count, previous });
                 letters[previous as usize]
             }));
-            // Palindromes and periodic words.
+            // Palindromes, pieces of the word before, and periodic words.
             match self.random.below(if self.leaning.largest.is_some() { 1 } else { 12 }) {
                 1 => (0..count / 2).for_each(|at| word[count - 1 - at] = word[at]),
+                4..=6
+                    if !self.last_word.is_empty()
+                        && self.last_word.iter().all(|letter| letters.contains(letter)) =>
+                {
+                    let start = self.random.below(self.last_word.len().saturating_sub(count) + 1);
+                    word.iter_mut()
+                        .zip(&self.last_word[start..])
+                        .for_each(|(letter, earlier)| *letter = *earlier);
+                }
                 period @ 2..=3 => (period..count).for_each(|at| word[at] = word[at - period]),
                 _ => {}
             }
@@ -289,6 +303,8 @@ impl Generator<'_> {
             }
         }
         self.put(&word);
-        Ok(numbers::key(variable.kind, Number::Whole(0), &word))
+        let key = numbers::key(variable.kind, Number::Whole(0), &word);
+        self.last_word = word;
+        Ok(key)
     }
 }

@@ -175,7 +175,7 @@ impl Guesser<'_> {
             }
             // Many values, and all of them close.
             _ if !variable.is_size
-                && seen.count >= 6
+                && seen.count >= (if high <= 2 { 4 } else { 6 })
                 && (1..=2).contains(&high.saturating_sub(low)) =>
             {
                 vec![format!("{low} <= {name} <= {high}")]
@@ -201,6 +201,15 @@ impl Guesser<'_> {
         let (field, name, seen) = (&self.layout.fields[id], self.name(id), &self.seen[id]);
         let (low, high) =
             seen.range.filter(|_| self.is_integer(id) && !self.layout.variable_of(id).is_size)?;
+        // As the kind of a query is.
+        if seen.count >= 4
+            && high <= 2
+            && low < high
+            && !self.is_alone(id)
+            && field.known.len() == field.known_outside + 2
+        {
+            return None;
+        }
         let is_a_count = |&other: &FieldId| {
             let variable = self.layout.fields[other].variable;
             let is_first = other == 0 && field.within.is_some();
@@ -246,7 +255,7 @@ impl Guesser<'_> {
     }
 
     fn relations(&self) -> Vec<String> {
-        let (fields, mut relations) = (&self.layout.fields, Vec::new());
+        let (fields, mut relations, mut has_graph) = (&self.layout.fields, Vec::new(), false);
         let pointers = Vec::from_iter((0..fields.len()).map(|id| self.range_by_another(id)));
         let mut id = 0;
         while id < fields.len() {
@@ -261,19 +270,27 @@ impl Guesser<'_> {
                 .filter(|(one, other)| is_paired && one.1 == other.1);
             if let Some(((one, count), (other, _))) = ends {
                 let (bounds, other_name) = (format!("{one}\n{other}\n"), self.name(next));
-                let signs = if seen.count >= 3 { &["<", "<=", "!="][..] } else { &["<=", "!="] };
+                let signs = if has_graph {
+                    &["<="][..]
+                } else if seen.count >= 3 {
+                    &["<", "<=", "!="][..]
+                } else {
+                    &["<=", "!="]
+                };
                 relations.extend(self.first_that_holds(
                     signs.iter().map(|sign| format!("{name} {sign} {other_name}")),
                 ));
                 let kinds = ["tree", "simple connected", "simple"]
                     .map(|kind| format!("{kind} {name} {other_name}"));
                 let is_by_its_size = self.is_repeated_by(id, *count);
-                relations.extend(
-                    kinds
-                        .into_iter()
-                        .skip(usize::from(!is_by_its_size))
-                        .find(|kind| self.holds(&(bounds.clone() + kind))),
-                );
+                // Pairs after the edges are queries.
+                let mut kinds = kinds
+                    .into_iter()
+                    .skip(usize::from(!is_by_its_size))
+                    .filter(|kind| !has_graph || kind.starts_with("tree"));
+                let kind = kinds.find(|kind| self.holds(&(bounds.clone() + kind)));
+                has_graph |= kind.is_some();
+                relations.extend(kind);
                 id += 1;
             } else if is_paired
                 && !self.layout.variable_of(next).is_size
@@ -307,7 +324,7 @@ impl Guesser<'_> {
                 letter.is_ascii_graphic()
                     && seen.letters.len() <= 8
                     && !letter.is_ascii_lowercase()
-                    && !b"#.01".contains(letter)
+                    && !b"#.01,'\"".contains(letter)
             });
             return marks
                 .map(|&letter| format!("{name} has one {}", letter as char))
@@ -352,6 +369,12 @@ fn alphabet(letters: &BTreeSet<u8>) -> Option<String> {
         + if has_dash { "-" } else { "" };
     let is_writable =
         !text.is_empty() && text.bytes().all(|letter| (b' '..=b'~').contains(&letter));
-    is_writable
-        .then(|| if has_space || text.starts_with('"') { format!("\"{text}\"") } else { text })
+    is_writable.then(|| {
+        if has_space || text.contains([',', '\'', '"', '[', '{']) || ["and", "or"].contains(&&*text)
+        {
+            format!("\"{text}\"")
+        } else {
+            text
+        }
+    })
 }

@@ -46,6 +46,9 @@ pub struct Hunt {
     /// Digests of a generator's first few inputs, or of all that are described.
     inputs: HashSet<u64>,
     is_monotonous: bool,
+    was_cut_short: bool,
+    /// Whether it has come past the small sizes.
+    has_climbed: bool,
     unusable: u64,
     why_unusable: Option<String>,
     pub failure: Option<Failure>,
@@ -62,6 +65,8 @@ impl Hunt {
             too_slow(Magnitude::Any).map(|size| {
                 format!("from size {size}, the reference is too slow for large values")
             }),
+            (self.was_cut_short && too_slow(Magnitude::Small).is_none())
+                .then(|| "only small sizes were reached: --for gives it longer".into()),
             self.is_monotonous.then(|| "the generator made one input from every seed".into()),
             self.why_unusable.as_ref().map(|reason| {
                 format!("at least {} could not be used. On the first, {reason}", self.unusable)
@@ -83,7 +88,7 @@ impl Stress<'_> {
         let is_described = matches!(self.maker, Maker::Description(_));
         let magnitude = |seed| if is_described { Magnitude::of(seed) } else { Magnitude::Small };
         let stay = move |climb: u32, size| {
-            (if is_described && size <= SMALL { 8 } else { 1 }) << climb.min(4)
+            (if is_described && size <= SMALL { 3 } else { 1 }) << climb.min(4)
         };
         let sizes = (1..).flat_map(|climb| {
             ladder.iter().flat_map(move |&size| repeat_n(size, stay(climb, size)))
@@ -103,6 +108,7 @@ impl Stress<'_> {
 
         let try_one = |(count, recipe @ Recipe { seed, size }): (u64, Recipe)| {
             let (input, is_early) = (self.make(recipe)?, count < EARLY_INPUTS);
+            hunt.lock().unwrap().has_climbed |= size > SMALL;
             if is_early || is_described {
                 let digest = xxh3_64(&input.contents()?);
                 if !hunt.lock().unwrap().inputs.insert(digest) && is_described {
@@ -151,6 +157,7 @@ impl Stress<'_> {
             );
         }
         let is_monotonous = !is_described && hunt.tried >= 10 && hunt.inputs.len() == 1;
-        Ok(Hunt { failure, is_monotonous, ..hunt })
+        let was_cut_short = !hunt.has_climbed && ladder.last() > Some(&SMALL);
+        Ok(Hunt { failure, is_monotonous, was_cut_short, ..hunt })
     }
 }

@@ -130,8 +130,19 @@ impl<'a> Stress<'a> {
         Ok(Stress { engine, fairness, judge, maker, doubt, attempt, budget, status })
     }
 
-    pub fn warnings(&self) -> &str {
-        &self.attempt.warnings
+    /// The compiler's, and one if the description is at odds with a case.
+    pub fn warnings(&self) -> Result<Vec<String>> {
+        let problem = self.judge.problem();
+        let mut warnings =
+            Vec::from_iter(Some(self.attempt.warnings.clone()).filter(|said| !said.is_empty()));
+        if let Some(description) = &problem.description {
+            let inputs = describe::inputs_of(problem, &Listing::of(problem)?.cases)?;
+            let objection = inputs.iter().find_map(|input| description.objection_to(input));
+            warnings.extend(objection.map(|reason| {
+                format!("the description refuses a case, which `verify` names: {reason}")
+            }));
+        }
+        Ok(warnings)
     }
 
     /// About the inputs that it makes.

@@ -84,7 +84,7 @@ impl Generator<'_> {
     }
 
     /// Whether it is one number in each row, with the same bounds in all.
-    fn is_plain(&self, fields: &[FieldId]) -> bool {
+    pub(super) fn is_plain(&self, fields: &[FieldId]) -> bool {
         let (field, variable) =
             (&self.description.fields[fields[0]], self.description.variable_of(fields[0]));
         fields.len() == 1

@@ -325,6 +325,9 @@ impl<'a> Generator<'a> {
         let (outside, count) = (self.state.enter(repeat), count as usize);
         self.turns[id] = (0, count);
         let outcome = self.plan(id, count).and_then(|()| {
+            if self.plain_rows(&repeat.body, count).is_some() {
+                return Ok(());
+            }
             (0..count).try_for_each(|row| {
                 self.turns[id].0 = row;
                 self.state.start_row(&outside, row);

@@ -5,7 +5,7 @@ use super::style::{Style, Turn, Window};
 use super::{Failure, Generator, LARGEST, Outcome};
 use crate::description::Description;
 use crate::description::expression::{Number, Operator};
-use crate::description::model::{Domain, FieldId, Kind, Quality, Relation, Rule};
+use crate::description::model::{Domain, FieldId, Item, Kind, Quality, Relation, Rule};
 use crate::description::numbers::{self, is_prime};
 use crate::description::properties::joined;
 use crate::description::state::{FAR, Range};
@@ -86,6 +86,29 @@ impl Generator<'_> {
         }
         self.state.settle(field);
         Ok(())
+    }
+
+    /// Does all the rows of a loop at once, if each is one integer that depends on no other. Most of
+    /// a large input is such loops.
+    pub(super) fn plain_rows(&mut self, body: &[Item], count: usize) -> Option<()> {
+        let (&[Item::Field(id)] | &[Item::Field(id), Item::EndOfLine]) = body else { return None };
+        let (field, variable) = (&self.description.fields[id], self.description.variable_of(id));
+        let is_plain = self.is_plain(&[id])
+            && variable.kind == Kind::Integer
+            && !variable.is_tracked
+            && field.terms.is_empty();
+        let range = Some(self.range(id)).filter(|range| {
+            is_plain && self.retries == 0 && !range.is_empty() && count <= LARGEST / 42
+        })?;
+        let range = self.leaning.reach.map_or(range, |reach| range.around_zero(reach));
+        let (style, mut previous) = (self.leaning.styles[field.variable], 0);
+        for number in 0..count {
+            previous = style.draw(&mut self.random, range, Turn { number, count, previous });
+            self.put_number(previous, 0);
+            self.text.extend((body.len() > 1).then_some(b'\n'));
+        }
+        self.rows += count;
+        Some(())
     }
 
     #[inline]

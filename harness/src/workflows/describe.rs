@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::catalog::{self, Case, Neighbours};
 use crate::config::edit::{Addition, Editor};
@@ -74,6 +74,12 @@ pub fn save(
         problem.is_listed || source.is_some(),
         "{name} is in no judge.toml: name a problem, or a file that has its own cases"
     );
+    let nearby = source.map(|source| Neighbours::of(source)).transpose()?.unwrap_or_default();
+    if let Some(program) = nearby.needs {
+        bail!(
+            "the cases of {name} need their {program}, which judge.toml would lack: add the problem with `harness new`"
+        );
+    }
     if !path.exists() {
         files::create(&path, b"")?;
     }
@@ -86,7 +92,9 @@ pub fn save(
                 solution: Some(from_root(source, config)),
                 input: Some(description.input),
                 constraints: Some(description.constraints),
-                ..Neighbours::of(source)?.table
+                input_file: nearby.table.input_file.filter(|_| !nearby.has_optional_files),
+                output_file: nearby.table.output_file.filter(|_| !nearby.has_optional_files),
+                ..nearby.table
             };
             let numbered = (2..).map(|number| format!("{name}-{number}"));
             let name = [name.clone()]

@@ -135,7 +135,7 @@ impl Stress<'_> {
                 passed_or_failed => {
                     if is_described
                         && matches!(passed_or_failed, Finding::Passed { was_slow: true })
-                        && size > SMALL / 2
+                        && size > ladder[0].max(SMALL / 2)
                     {
                         hunt.keep_below(magnitude(seed), size);
                     }

@@ -36,7 +36,7 @@ fn each_mistake_is_shown_at_its_place() {
             "1:11",
             "remove the checker",
         ),
-        ("[problems.a]\n[languages.go]\nrun = 'go'", "2:12", "needs `extensions` and `run`"),
+        ("[problems.a]\n[languages.ruby]\nrun = 'ruby'", "2:12", "needs `extensions` and `run`"),
         ("[problems.a]\n[programs.src]\nlanguage = 'cobol'", "2:11", "unknown language"),
     ] {
         let read = parse(text)

@@ -30,7 +30,6 @@ pub fn page(report: &Report) -> Markup {
         Purpose::Bench => "harness bench",
     };
     let body = html! {
-        (plot::marker_shapes())
         @for (number, runs) in report.problems().enumerate() {
             (problem(number, runs, report.command))
         }
@@ -57,6 +56,7 @@ pub fn frame(
                 style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
+                (plot::marker_shapes())
                 header .good[is_good] {
                     h1 { (title) }
                     p { (conclusion) }

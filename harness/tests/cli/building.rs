@@ -264,7 +264,7 @@ fn flags_and_libraries_add_to_a_language() {
     assert_eq!(folder.verdicts(&format!("{all} {others}")), "WA; RE; AC; AC; AC; AC");
     assert_eq!(folder.verdicts(&format!("{all} --debug")), "AC; AC");
     folder.write("judge.toml", "[problems.sum]\n[languages.c]\nlibraries = ['lob']");
-    folder.harness("--solution a.c").expect(2, &["judge.toml:3", "there is no file lob"]);
+    folder.harness("--solution a.c").expect(2, &["judge.toml:3", "there is no folder lob"]);
 }
 
 #[test]

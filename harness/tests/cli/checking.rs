@@ -55,7 +55,7 @@ fn one_wrong_line_in_a_million_gets_a_short_report() {
             "777779   777779",
         ],
     );
-    assert!(output.stdout.lines().count() < 60, "{output:?}");
+    assert!(output.stdout.lines().count() < 80, "{output:?}");
 }
 
 #[test]

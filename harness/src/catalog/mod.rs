@@ -4,6 +4,7 @@ pub mod companion;
 pub mod contest;
 mod layout;
 mod listing;
+mod membership;
 mod name;
 mod neighbours;
 mod selection;
@@ -18,6 +19,7 @@ use anyhow::Result;
 
 pub use self::layout::{can_name_a_case, is_case_file, is_litter};
 pub use self::listing::Listing;
+pub use self::membership::{Membership, notes_on_groups};
 pub use self::name::CaseName;
 pub use self::neighbours::Neighbours;
 pub use self::selection::{

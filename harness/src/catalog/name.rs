@@ -1,4 +1,4 @@
-//! The names of cases, and the groups that they make.
+//! The names of cases, and the folders that they make.
 
 use std::fmt;
 use std::ops::Deref;
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-/// A case's groups and its own name, such as `secret/group1/03`, with `/` on every system.
+/// A case's folders and its own name, such as `secret/group1/03`, with `/` on every system.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CaseName(String);
 
@@ -35,31 +35,31 @@ impl fmt::Display for CaseName {
     }
 }
 
-/// A folder of cases. Its own cases, by their indices, and its groups have their full names.
+/// A folder of cases. Its own cases, by their indices, and its folders have their full names.
 #[derive(Default)]
-pub struct Group<'a> {
+pub struct Folder<'a> {
     cases: Vec<(&'a str, usize)>,
-    groups: IndexMap<&'a str, Group<'a>>,
+    folders: IndexMap<&'a str, Folder<'a>>,
 }
 
-impl<'a> Group<'a> {
-    pub fn of(names: impl Iterator<Item = &'a CaseName>) -> Group<'a> {
-        let mut all = Group::default();
+impl<'a> Folder<'a> {
+    pub fn of(names: impl Iterator<Item = &'a CaseName>) -> Folder<'a> {
+        let mut all = Folder::default();
         for (index, name) in names.enumerate() {
             let above = name.match_indices('/').map(|(end, _)| &name[..end]);
             above
-                .fold(&mut all, |group, name| group.groups.entry(name).or_default())
+                .fold(&mut all, |folder, name| folder.folders.entry(name).or_default())
                 .cases
                 .push((name, index));
         }
         all
     }
 
-    /// The cases that are chosen, or are in a group that is.
+    /// The cases that are chosen, or are in a folder that is.
     pub fn select(&self, is_chosen: &dyn Fn(&str) -> bool) -> Vec<usize> {
         let own = self.cases.iter().filter(|(name, _)| is_chosen(name)).map(|&(_, index)| index);
-        let inner = self.groups.iter().flat_map(|(name, group)| {
-            group.select(if is_chosen(name) { &|_| true } else { is_chosen })
+        let inner = self.folders.iter().flat_map(|(name, folder)| {
+            folder.select(if is_chosen(name) { &|_| true } else { is_chosen })
         });
         own.chain(inner).collect()
     }
@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn choosing_a_group_chooses_all_below_it() {
         let names = ["1", "big/1", "big/tree/2", "bigger/3"].map(CaseName::new);
-        let select = |chosen: &str| Group::of(names.iter()).select(&|name| name == chosen);
+        let select = |chosen: &str| Folder::of(names.iter()).select(&|name| name == chosen);
         assert_eq!(
             [select("1"), select("big"), select("big/tree"), select("tree")],
             [vec![0], vec![1, 2], vec![2], vec![]]

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
 
-use super::name::Group;
+use super::name::Folder;
 use super::{Case, contest, is_case_file, is_litter};
 use crate::config::{Config, Duty, Overrides, Problem};
 use crate::system::HOST;
@@ -106,6 +106,12 @@ pub struct CaseFilter {
     pattern: Option<glob::Pattern>,
 }
 
+impl CaseFilter {
+    pub fn matches(&self, name: &str) -> bool {
+        name == self.text || self.pattern.as_ref().is_some_and(|pattern| pattern.matches(name))
+    }
+}
+
 impl FromStr for CaseFilter {
     type Err = std::convert::Infallible;
 
@@ -118,11 +124,8 @@ impl FromStr for CaseFilter {
 
 /// The indices of the cases that any of `filters` matches, in order.
 pub fn select_cases(cases: &[Case], filters: &[CaseFilter]) -> Vec<usize> {
-    let matches = |filter: &CaseFilter, name: &str| {
-        name == filter.text || filter.pattern.as_ref().is_some_and(|pattern| pattern.matches(name))
-    };
-    let all = Group::of(cases.iter().map(|case| &case.name));
-    let mut chosen = all.select(&|name| filters.iter().any(|filter| matches(filter, name)));
+    let all = Folder::of(cases.iter().map(|case| &case.name));
+    let mut chosen = all.select(&|name| filters.iter().any(|filter| filter.matches(name)));
     chosen.sort_unstable();
     chosen
 }

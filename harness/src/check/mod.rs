@@ -26,9 +26,12 @@ const SUMMARY_FILE: &str = "output";
 pub struct Jury<'a> {
     pub pool: &'a Pool,
     pub problem: &'a Problem,
+    /// What a group adds to a program's own.
+    pub arguments: &'a [String],
 }
 
 /// A checker, an interactor or a validator that has been built.
+#[derive(Clone)]
 pub struct JuryMember<'a> {
     pub program: Arc<Program>,
     pub terms: &'a JuryProgram,
@@ -138,7 +141,7 @@ impl Jury<'_> {
 
     pub fn validate(&self, validator: &JuryMember, input: &Blob) -> Result<(Ruling, Usage)> {
         let mut call = Invocation::new(&validator.program.command, self.problem.jury_limits());
-        call.arguments.clone_from(&validator.terms.arguments);
+        call.arguments = [&validator.terms.arguments, self.arguments].concat();
         let members = validator
             .program
             .members
@@ -187,7 +190,7 @@ impl Jury<'_> {
                 call.files_out.push(KATTIS_MESSAGE_FILE.as_ref());
             }
         }
-        call.arguments.extend_from_slice(&terms.arguments);
+        call.arguments.extend([&terms.arguments, self.arguments].concat());
         call
     }
 }

@@ -93,6 +93,9 @@ pub struct Extent {
     /// Stop at the first failure
     #[arg(long)]
     pub fail_fast: bool,
+    /// Also judge the cases that can no longer change the result
+    #[arg(long, conflicts_with = "fail_fast")]
+    pub all: bool,
     /// Do part K of N; `harness report` merges the saved parts
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,

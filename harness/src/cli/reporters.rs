@@ -58,7 +58,12 @@ impl Outputs {
 
 impl Reporters {
     pub fn judge(mut self, engine: &Engine, plan: Plan, extent: &Extent) -> Result<Exit> {
-        let plan = Plan { fail_fast: extent.fail_fast, shard: extent.shard, ..plan };
+        let plan = Plan {
+            fail_fast: extent.fail_fast,
+            judges_all: extent.all,
+            shard: extent.shard,
+            ..plan
+        };
         let report = schedule::carry_out(engine, &plan, &mut |event| self.terminal.observe(event));
         self.finish(&report, engine.builder().files_used())
     }

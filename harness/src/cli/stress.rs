@@ -137,7 +137,7 @@ impl Session<'_> {
         let smallest = doubtful.as_ref().map(|(failure, _)| failure).or(sure.as_ref());
         let Failure { input, answer, trial, recipe } =
             smallest.context("the failure has been lost")?;
-        let Ruling { verdict, message } = &trial.ruling;
+        let Ruling { verdict, message, .. } = &trial.ruling;
         let evidence = trial.evidence_with_both_outputs(input, answer.as_ref())?;
         terminal
             .show(&format!("{verdict} {}, after {tried}: {message}", self.source), &evidence)?;

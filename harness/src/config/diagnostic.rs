@@ -62,7 +62,17 @@ impl Config {
             Place::Input(line) => ("input", line),
             Place::Constraints(line) => ("constraints", line),
         };
-        let key = self.span_of(&["problems", problem, key]);
+        self.mistake_in_line(&["problems", problem, key], line, mistake.message.clone())
+    }
+
+    /// Points at a line of the string that `keys` lead to.
+    pub(super) fn mistake_in_line(
+        &self,
+        keys: &[&str],
+        line: usize,
+        message: String,
+    ) -> Diagnostic {
+        let key = self.span_of(keys);
         // After three quotes, a line break is not part of the string.
         let value = self.text[key.end..].trim_start_matches([' ', '\t', '=']);
         let lines = ["\"\"\"", "'''"].iter().find_map(|quotes| value.strip_prefix(quotes));
@@ -75,7 +85,7 @@ impl Config {
             let start = self.text.len() - rest.len();
             Some(start..start + rest.lines().next()?.len())
         });
-        self.error_at(span.unwrap_or(key), mistake.message.clone())
+        self.error_at(span.unwrap_or(key), message)
     }
 
     /// Puts a mistake that came to light only in the use of a description at its line.

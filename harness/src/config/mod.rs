@@ -2,6 +2,7 @@
 
 mod diagnostic;
 pub mod edit;
+mod group;
 mod language;
 mod problem;
 mod schema;
@@ -16,11 +17,12 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 pub use self::diagnostic::Diagnostic;
+pub use self::group::Group;
 pub use self::language::{Language, Languages, Retry};
 pub use self::problem::{Duty, Judging, JuryProgram, Problem, check_name};
 pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol};
 pub use self::values::{FileName, Paths, Written};
-use crate::description::Description;
+use crate::description::{Description, Place};
 use crate::system::HOST;
 use crate::words;
 use crate::{files, text};
@@ -214,33 +216,59 @@ impl Config {
             table.compare = None;
         }
         let cases = cases.unwrap_or_else(|| self.cases_root().join(name));
-        let description = match (&table.input, &table.constraints) {
-            (Some(input), constraints) => {
-                let parsed = Description::parse(input, constraints.as_deref().unwrap_or_default());
-                Some(Arc::new(parsed.map_err(|mistake| self.place(name, &mistake))?))
-            }
-            (None, Some(_)) => bail!(self.mistake(
-                &["problems", name, "constraints"],
-                "these need an `input` that names the values".into()
-            )),
-            (None, None) => None,
-        };
+        let is_described = table.input.is_some() || table.constraints.is_some();
+        let description = is_described.then(|| self.description(name, &table, None)).transpose()?;
+        let groups = self.groups(name, &table)?;
         let problem = Problem::new(name, cases, keys.over(table), &self.file.defaults);
-        problem.map(|problem| Problem { description, ..problem }).or_else(|reason| {
-            let ProblemTable { checker, interactor, protocol, input_file, output_file, .. } =
-                &overrides.keys;
-            let is_overridden = checker.is_some()
-                || interactor.is_some()
-                || protocol.is_some()
-                || input_file.is_some()
-                || output_file.is_some();
-            let is_own_fault = !is_overridden && self.has_problem(name);
-            if is_own_fault {
-                bail!(self.mistake(&["problems", name], reason))
-            } else {
-                bail!(reason)
-            }
-        })
+        let problem = problem.map(|problem| Problem { description, groups, ..problem }).or_else(
+            |reason| {
+                let ProblemTable { checker, interactor, protocol, input_file, output_file, .. } =
+                    &overrides.keys;
+                let is_overridden = checker.is_some()
+                    || interactor.is_some()
+                    || protocol.is_some()
+                    || input_file.is_some()
+                    || output_file.is_some();
+                let is_own_fault = !is_overridden && self.has_problem(name);
+                if is_own_fault {
+                    bail!(self.mistake(&["problems", name], reason))
+                } else {
+                    bail!(reason)
+                }
+            },
+        )?;
+        self.check_expectations(&problem).map(|()| problem)
+    }
+
+    /// With the constraints of a group too, if its name and those are given.
+    fn description(
+        &self,
+        problem: &str,
+        table: &ProblemTable,
+        group: Option<(&str, &str)>,
+    ) -> Result<Arc<Description>> {
+        let keys = [
+            &["problems", problem][..],
+            &group.map_or(vec![], |(name, _)| vec!["groups", name]),
+            &["constraints"],
+        ]
+        .concat();
+        let Some(input) = &table.input else {
+            bail!(self.mistake(&keys, "these need an `input` that names the values".into()))
+        };
+        let shared = table.constraints.as_deref().unwrap_or_default();
+        let lines = shared.lines().chain(group.map(|(_, own)| own)).collect::<Vec<_>>();
+        let constraints = if group.is_some() { &lines.join("\n") } else { shared };
+        let parsed =
+            Description::parse(input, constraints).map_err(|mistake| match mistake.place {
+                Place::Constraints(line) if group.is_some() => self.mistake_in_line(
+                    &keys,
+                    line.saturating_sub(lines.len() - 1),
+                    mistake.message,
+                ),
+                _ => self.place(problem, &mistake),
+            });
+        Ok(Arc::new(parsed?))
     }
 
     /// A path in judge.toml, as seen from the current folder. It may have been written on Windows.

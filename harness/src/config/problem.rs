@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Group;
 use super::schema::{Defaults, ProblemTable, Protocol, Settings};
 use crate::compare::Comparison;
 use crate::description::Description;
@@ -30,6 +31,7 @@ pub struct Problem {
     pub validators: Vec<JuryProgram>,
     pub generator: Option<PathBuf>,
     pub description: Option<Arc<Description>>,
+    pub groups: Vec<Group>,
     /// What a report should say of its settings, such as which have no effect.
     pub notes: Vec<String>,
 }
@@ -151,8 +153,17 @@ impl Problem {
             validators: validators.map(called_with(table.validator_args)).collect(),
             generator: table.generator,
             description: None,
+            groups: Vec::new(),
             notes,
         })
+    }
+
+    pub fn has_points(&self) -> bool {
+        self.groups.iter().any(|group| group.points.is_some())
+    }
+
+    pub fn has_scores(&self) -> bool {
+        self.has_points()
     }
 
     pub fn limits(&self) -> Limits {
@@ -202,6 +213,11 @@ impl Problem {
 fn unused_keys(name: &str, table: &ProblemTable) -> Vec<String> {
     let has_judge = table.checker.is_some() || table.interactor.is_some();
     let has_validator = table.validator.as_ref().is_some_and(|paths| !paths.0.is_empty());
+    let groups = || table.groups.iter().flat_map(|groups| groups.values());
+    let has_checker_args =
+        table.checker_args.is_some() || groups().any(|group| group.checker_args.is_some());
+    let has_validator_args =
+        table.validator_args.is_some() || groups().any(|group| group.validator_args.is_some());
     let rules = [
         (
             table.nearby_cases == Some(true) && table.solution.is_none(),
@@ -209,8 +225,8 @@ fn unused_keys(name: &str, table: &ProblemTable) -> Vec<String> {
             "it has no solution",
         ),
         (table.compare.is_some() && has_judge, "compare", "its checker or interactor decides"),
-        (table.checker_args.is_some() && !has_judge, "checker-args", "it has no checker"),
-        (table.validator_args.is_some() && !has_validator, "validator-args", "it has no validator"),
+        (has_checker_args && !has_judge, "checker-args", "it has no checker"),
+        (has_validator_args && !has_validator, "validator-args", "it has no validator"),
         (
             table.protocol.is_some() && !has_judge && !has_validator,
             "protocol",

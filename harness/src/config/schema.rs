@@ -10,7 +10,7 @@ use super::Language;
 use super::values::{FileName, Paths, Written};
 use crate::compare::Comparison;
 use crate::units::{ByteSize, Time};
-use crate::verdict::Expectation;
+use crate::verdict::{Expectation, Points, Rule};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,6 +31,22 @@ pub struct ProgramTable {
     pub language: Option<String>,
     pub entry: Option<String>,
     pub flags: Option<String>,
+}
+
+/// `[problems.NAME.groups.GROUP]`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(expecting = "a table like [problems.NAME.groups.GROUP]")]
+pub struct GroupTable {
+    pub points: Option<Points>,
+    pub rule: Option<Rule>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<String>,
+    pub constraints: Option<String>,
+    pub validator_args: Option<Vec<String>>,
+    pub checker_args: Option<Vec<String>>,
 }
 
 /// Makes the tables from one list of keys, so that a new setting is one row in it.
@@ -117,6 +133,8 @@ problem_keys! {
         checker: PathBuf,
         interactor: PathBuf,
         checker_args: Vec<String>,
+        points: Points,
+        groups: IndexMap<String, GroupTable>,
         expect: IndexMap<PathBuf, Expectation>,
     }
 }

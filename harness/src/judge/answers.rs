@@ -4,12 +4,15 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
 
 use super::{Candidate, Judge, Trial};
 use crate::catalog;
+use crate::check::{Jury, JuryMember};
+use crate::config::Group;
 use crate::config::Protocol;
 use crate::exec::{Blob, Finished, Invocation};
-use crate::process::Limits;
+use crate::process::{Limits, Usage};
 use crate::verdict::{self, Ruling, Verdict};
 
 /// The jury's programs worked, and what they said is no.
@@ -81,13 +84,38 @@ impl Judge<'_> {
 
     pub fn objection_of_the_description(&self, input: &Blob) -> Result<Option<String>> {
         let Some(description) = &self.problem().description else { return Ok(None) };
-        Ok(description.objection_to(&input.contents()?))
+        let input = input.contents()?;
+        let of_a_group = |group: &&Group| {
+            let reason = group.description.as_ref()?.objection_to(&input)?;
+            Some(format!("in the group {}, {reason}", group.name))
+        };
+        Ok(description.objection_to(&input).or_else(|| self.groups.iter().find_map(of_a_group)))
+    }
+
+    /// Asks once for each of the case's groups that gives it further arguments, or else once.
+    pub fn validate(&self, validator: &JuryMember, input: &Blob) -> Result<(Ruling, Usage)> {
+        let mut asked = IndexMap::new();
+        for group in &self.groups {
+            if let Some(arguments) = &group.validator_arguments {
+                asked.entry(&arguments[..]).or_insert(&group.name);
+            }
+        }
+        let mut last = None;
+        for (arguments, group) in asked {
+            let (mut ruling, usage) = Jury { arguments, ..self.jury }.validate(validator, input)?;
+            if ruling.verdict.is_failure() {
+                ruling.message = format!("in the group {group}, {}", ruling.message);
+                return Ok((ruling, usage));
+            }
+            last = Some((ruling, usage));
+        }
+        last.map_or_else(|| Jury { arguments: &[], ..self.jury }.validate(validator, input), Ok)
     }
 
     pub fn objection_of_a_validator(&self, input: &Blob) -> Result<Option<String>> {
         for terms in &self.problem().validators {
             let validator = self.engine.jury_member(terms, self.problem())?;
-            let (Ruling { verdict, message }, _) = self.jury.validate(&validator, input)?;
+            let (Ruling { verdict, message, .. }, _) = self.validate(&validator, input)?;
             match verdict {
                 Verdict::Accepted => {}
                 Verdict::Invalid => return Ok(Some(message)),
@@ -108,7 +136,8 @@ impl Judge<'_> {
     /// Fails if the checker does not take what the first reference printed.
     pub fn check_reference_answer(&self, input: &Blob, answer: &Blob) -> Result<()> {
         let Some(checker) = self.judging.checker() else { return Ok(()) };
-        let Ruling { verdict, message } = self.jury.run_checker(checker, input, answer, answer)?;
+        let Ruling { verdict, message, .. } =
+            self.jury.run_checker(checker, input, answer, answer)?;
         let path = self.problem().references[0].display();
         ensure!(
             !verdict.is_failure(),
@@ -127,7 +156,7 @@ impl Judge<'_> {
 
     /// The output in a trial of the first reference, unless that failed.
     pub fn answer_from(&self, trial: Trial) -> Result<Blob> {
-        let (path, Ruling { verdict, message }) =
+        let (path, Ruling { verdict, message, .. }) =
             (self.problem().references[0].display(), &trial.ruling);
         ensure!(
             !verdict.is_failure(),
@@ -147,12 +176,12 @@ impl Judge<'_> {
     ) -> Result<Option<Ruling>> {
         for path in references {
             let program = &self.engine.jury_program(path, self.problem())?;
-            let Ruling { verdict, message } = self
+            let Ruling { verdict, message, .. } = self
                 .cross_check(Candidate::reference(program, limits), input, Some(answer))?
                 .ruling;
             if verdict.is_failure() {
                 let message = format!("the reference {} gets {verdict}: {message}", path.display());
-                return Ok(Some(Ruling { verdict, message }));
+                return Ok(Some(Ruling::new(verdict, message)));
             }
         }
         Ok(None)

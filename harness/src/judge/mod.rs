@@ -7,7 +7,7 @@ mod trial;
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub use self::answers::Refusal;
 pub use self::engine::{Engine, Options};
@@ -15,17 +15,20 @@ pub use self::trial::{Detail, Trial};
 use crate::check::{Interaction, Jury, JuryMember};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};
-use crate::config::{Duty, Judging, Problem};
+use crate::config::{Duty, Group, Judging, Problem};
 use crate::exec::{Blob, Invocation};
 use crate::process::Limits;
 use crate::units::ByteSize;
 use crate::verdict::{self, Ruling, Verdict};
 
 /// A problem with its checker and interactor built.
+#[derive(Clone)]
 pub struct Judge<'a> {
     engine: &'a Engine,
     jury: Jury<'a>,
     judging: Judging<JuryMember<'a>>,
+    /// Those that the case at hand is in.
+    groups: Vec<&'a Group>,
 }
 
 /// A program and the terms on which it runs.
@@ -48,7 +51,12 @@ impl<'a> Candidate<'a> {
 impl<'a> Judge<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem) -> Result<Judge<'a>> {
         let judging = problem.judging.try_map(|terms| engine.jury_member(terms, problem))?;
-        Ok(Judge { engine, jury: Jury { pool: engine.pool(), problem }, judging })
+        Ok(Judge {
+            engine,
+            jury: Jury { pool: engine.pool(), problem, arguments: &[] },
+            judging,
+            groups: Vec::new(),
+        })
     }
 
     /// One whose validators and references have been built too, side by side with `targets`.
@@ -65,6 +73,24 @@ impl<'a> Judge<'a> {
 
     pub fn jury(&self) -> Jury<'a> {
         self.jury
+    }
+
+    /// The same judge, for a case that is in these groups of its problem.
+    pub fn within(&self, groups: &[usize]) -> Result<Judge<'a>> {
+        let groups = Vec::from_iter(groups.iter().map(|&group| &self.problem().groups[group]));
+        let mut giving = groups
+            .iter()
+            .filter_map(|group| Some((&group.name, group.checker_arguments.as_deref()?)));
+        let (first, arguments) = giving.next().unzip();
+        if let Some((first, (other, _))) =
+            first.zip(giving.find(|(_, other)| Some(*other) != arguments))
+        {
+            bail!(
+                "{first} and {other} have different `checker-args`, so no case can be in both: give each a copy"
+            );
+        }
+        let jury = Jury { arguments: arguments.unwrap_or_default(), ..self.jury };
+        Ok(Judge { jury, groups, ..self.clone() })
     }
 
     pub fn problem(&self) -> &'a Problem {

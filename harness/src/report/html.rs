@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::evidence::{self, DiffSide};
+use super::matrix;
 use super::phrases;
 use super::plot::{self, Columns, Quantity};
+use super::table::Table;
 use crate::results::{CaseResult, MOST_EVIDENCE, Purpose, Report, Role, Run, Standing};
 use crate::text::{self, printable, printable_lines};
 use crate::units::Time;
@@ -77,6 +79,7 @@ fn problem(number: usize, runs: &[Run], purpose: Purpose) -> Markup {
                 small { (Time(runs[0].time_limit)) " · " (runs[0].memory_limit) }
             }
             @if purpose == Purpose::Bench { (bench_table(runs)) }
+            @for scores in matrix::tables(runs) { (table(&scores)) }
             @for (series, run) in runs.iter().enumerate() {
                 (grid_row(number, series, run, &columns))
             }
@@ -93,6 +96,30 @@ fn problem(number: usize, runs: &[Run], purpose: Purpose) -> Markup {
             }
             @for (series, run) in runs.iter().enumerate() { (failures(number, series, run)) }
             (case_table(runs))
+        }
+    }
+}
+
+fn table(Table { caption, rows }: &Table) -> Markup {
+    let is_figure = |column: usize| rows.get(1).is_some_and(|first| first[column].is_figure);
+    html! {
+        div .scroll {
+            table .matrix {
+                caption { (caption) }
+                tr { @for (column, cell) in rows[0].iter().enumerate() { th .figure[is_figure(column)] { (cell.text) } } }
+                @for row in &rows[1..] {
+                    tr {
+                        @for (column, cell) in row.iter().enumerate() {
+                            td .figure[is_figure(column)] {
+                                @match cell.verdict {
+                                    Some(verdict) => span class={ "badge " (verdict.code()) } { (cell.text) },
+                                    None => (cell.text),
+                                }
+                            }
+                        }
+                    }
+                }
+            }
         }
     }
 }
@@ -146,6 +173,7 @@ fn letter(verdict: Verdict) -> char {
     match verdict {
         Verdict::Accepted => '✓',
         Verdict::Unchecked => '?',
+        Verdict::Skipped => '-',
         other => other.code().remove(0),
     }
 }
@@ -174,8 +202,7 @@ fn bench_table(runs: &[Run]) -> Markup {
 }
 
 fn failures(problem: usize, series: usize, run: &Run) -> Markup {
-    let failed: Vec<_> =
-        run.cases.iter().filter(|case| case.verdict != Verdict::Accepted).collect();
+    let failed: Vec<_> = run.judged().filter(|case| case.verdict != Verdict::Accepted).collect();
     let shown = &failed[..failed.len().min(MOST_EVIDENCE)];
     let is_amiss = run.standing() != Standing::AsExpected;
     html! {
@@ -259,7 +286,8 @@ fn case_table(runs: &[Run]) -> Markup {
                                 td {
                                     @if let Some(case) = case {
                                         (badge(run, case.verdict))
-                                        (Time(case.cpu)) " · " (case.memory)
+                                    @if case.verdict != Verdict::Skipped { (Time(case.cpu)) " · " (case.memory) }
+                                    @if let Some(score) = phrases::case_score(run, case) { " · " (score) }
                                     }
                                 }
                             }

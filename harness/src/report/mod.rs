@@ -1,13 +1,16 @@
 //! Renders results. A reporter reads events or a finished [`Report`], and nothing else.
 
+mod columns;
 mod evidence;
 mod exports;
 pub mod extremes;
 mod html;
 mod junit;
+mod matrix;
 mod phrases;
 mod plot;
 mod progress;
+mod table;
 mod terminal;
 #[cfg(test)]
 mod tests;

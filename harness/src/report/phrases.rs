@@ -45,21 +45,44 @@ pub fn tally(run: &Run) -> String {
             counts.iter().map(|(&kind, count)| format!("{count} {}", verdict(run, kind))).collect();
         tally += &format!(" ({})", parts.join(", "));
     }
+    if let Some(score) = score(run) {
+        tally = format!("{score}, {tally}");
+    }
     match run.expected.as_ref().filter(|expected| !expected.is_acceptance()) {
         Some(expected) if run.standing() != Standing::AsExpected => {
             match run.cases.iter().find(|case| run.is_amiss(case)) {
                 Some(CaseResult { name, verdict, .. }) => {
                     format!(
-                        "{tally}, but {} gets {verdict}, which \"{expected}\" does not allow",
-                        text::printable(name)
+                        "{tally}, but {} gets {verdict}, which \"{}\" does not allow",
+                        text::printable(name),
+                        text::printable(&expected.to_string())
                     )
                 }
-                None => format!("{tally}, but {expected} was expected"),
+                None => text::printable(&format!("{tally}, but {expected} was expected")),
             }
         }
         Some(_) if run.verdict().is_failure() => format!("{tally}, as expected"),
         _ => tally,
     }
+}
+
+/// "30 of 100 points".
+pub fn score(run: &Run) -> Option<String> {
+    Some(format!("{} of {} points", run.score?, run.max_score?))
+}
+
+/// Only where it says more than the verdict does.
+pub fn case_score(_: &Run, case: &CaseResult) -> Option<String> {
+    case.score.filter(|_| case.verdict == Verdict::Partial).map(|score| format!("{score} points"))
+}
+
+/// Without the folders that they all start with.
+pub fn short_names(names: impl Iterator<Item = String>) -> Vec<String> {
+    let names = Vec::from_iter(names);
+    let first = names.first().map_or("", String::as_str);
+    let starts = first.rmatch_indices('/').map(|(end, _)| &first[..=end]);
+    let shared = starts.into_iter().find(|start| names.iter().all(|name| name.starts_with(start)));
+    names.iter().map(|name| name[shared.map_or(0, str::len)..].into()).collect()
 }
 
 /// The slowest case and the peak memory, against the limits.

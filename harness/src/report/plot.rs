@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use crate::results::{CaseResult, Role, Run};
 use crate::text;
 use crate::units::{ByteSize, Time};
+use crate::verdict::Verdict;
 
 const MOST_COLUMNS: usize = 240;
 const TOP: f64 = 20.0;
@@ -153,7 +154,7 @@ pub fn draw(quantity: Quantity, runs: &[Run], columns: &Columns) -> Markup {
                     @for (column, case) in (0..).zip(&worst) {
                         @let share = (f64::from(column) + 0.5) / worst.len() as f64;
                         @let x = format!("{:.2}%", 100.0 * share);
-                        @if let Some(case) = case {
+                        @if let Some(case) = case.filter(|case| case.verdict != Verdict::Skipped) {
                             (marker(series, &x, height(value(case)), Some(describe(case))))
                         }
                     }

@@ -3,10 +3,12 @@
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
+use super::columns::{self, BOLD, DIM, GREEN, RED, YELLOW, colour_of, padded, paint};
 use super::evidence::{self, DiffSide};
+use super::matrix;
 use super::{Progress, phrases};
 use crate::results::{
     CaseResult, Event, Evidence, Purpose, Remarks, Report, Run, Standing, Timing,
@@ -20,12 +22,6 @@ const MOST_LISTED: usize = 50;
 const MOST_FAILURES_LISTED: usize = 10;
 const MOST_EXPLAINED: usize = 3;
 const MOST_WARNING_LINES: usize = 12;
-
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const GREEN: Style = AnsiColor::Green.on_default();
-const RED: Style = AnsiColor::Red.on_default();
-const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 pub struct Terminal<'a> {
     purpose: Purpose,
@@ -48,21 +44,8 @@ struct RunLayout {
     failures: usize,
 }
 
-fn paint(style: Style, text: impl Display) -> String {
-    format!("{style}{text}{style:#}")
-}
-
-fn padded(text: &str, width: usize) -> String {
-    text.to_owned() + &" ".repeat(width.saturating_sub(text.width()))
-}
-
 fn badge(run: &Run, verdict: Verdict, is_amiss: bool) -> String {
-    let colour = match verdict {
-        Verdict::Fail => AnsiColor::Magenta.on_default(),
-        Verdict::Unchecked => YELLOW,
-        _ if is_amiss => RED,
-        _ => GREEN,
-    };
+    let colour = colour_of(verdict, is_amiss);
     paint(colour.bold(), format_args!("{:5}", phrases::verdict(run, verdict)))
 }
 
@@ -100,6 +83,13 @@ impl<'a> Terminal<'a> {
     pub fn finish(mut self, report: &Report) -> io::Result<()> {
         if self.purpose == Purpose::Bench {
             report.problems().for_each(|runs| self.bench_table(runs));
+        }
+        for runs in report.problems() {
+            for table in matrix::tables(runs) {
+                self.heading(&runs[0]);
+                self.line("");
+                columns::lines(&table).iter().for_each(|line| self.line(line));
+            }
         }
         if !report.runs.is_empty() {
             self.line("");
@@ -158,7 +148,12 @@ impl<'a> Terminal<'a> {
     fn list_case(&mut self, run: &Run, case: &CaseResult) {
         let stands_out = needs_attention(run, case);
         self.current.failures += usize::from(stands_out);
-        if self.current.every_case || (stands_out && self.current.failures <= MOST_FAILURES_LISTED)
+        if case.verdict == Verdict::Skipped {
+            if self.current.every_case {
+                self.line(paint(DIM, format_args!("    skip  {}", text::printable(&case.name))));
+            }
+        } else if self.current.every_case
+            || (stands_out && self.current.failures <= MOST_FAILURES_LISTED)
         {
             let name = padded(&text::printable(&case.name), self.current.name_width);
             let figures = paint(DIM, format_args!("{:>8} {:>9}", Time(case.cpu), case.memory));
@@ -166,8 +161,11 @@ impl<'a> Terminal<'a> {
             let reason = case.message.lines().next().map(|line| text::shortened(line, 70));
             let reason =
                 reason.map(|reason| format!("  {}", text::printable(&reason))).unwrap_or_default();
+            let score = phrases::case_score(run, case)
+                .map(|score| format!("  {score}"))
+                .unwrap_or_default();
             self.line(format!(
-                "    {} {name} {figures}{reason}",
+                "    {} {name} {figures}{score}{reason}",
                 badge(run, case.verdict, stands_out)
             ));
         }
@@ -195,6 +193,12 @@ impl<'a> Terminal<'a> {
         ));
         if let Some(extremes) = phrases::extremes(run) {
             self.line(paint(DIM, format_args!("        {extremes}")));
+        }
+        if self.purpose == Purpose::Run && run.judged().count() < run.cases.len() {
+            self.line(paint(
+                DIM,
+                "        --all judges the cases that can no longer change the score",
+            ));
         }
         let hides_stderr =
             |case: &CaseResult| case.remarks.as_ref().is_some_and(|said| !said.stderr.is_empty());

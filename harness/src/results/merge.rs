@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
-use super::{Conclusion, FORMAT_VERSION, Report, Role, Shard};
+use super::{Conclusion, FORMAT_VERSION, Report, Role, Run, Shard};
 use crate::text;
 use crate::units::ByteSize;
 use crate::verdict::Verdict;
@@ -31,9 +31,12 @@ impl Report {
 
         let not_ours = |error| format!("is not a result saved by --json: {error}");
         match serde_json::from_slice::<Header>(json).map_err(not_ours)?.version {
-            FORMAT_VERSION => {
-                serde_json::from_slice(json).map(Report::with_invalid_inputs).map_err(not_ours)
-            }
+            FORMAT_VERSION => match serde_json::from_slice::<Report>(json).map_err(not_ours)? {
+                report if report.runs.iter().all(Run::has_sound_groups) => {
+                    Ok(report.with_invalid_inputs())
+                }
+                _ => Err("names a group that it does not have: save it again by --json".into()),
+            },
             other => Err(format!(
                 "is in format version {other}, and this harness reads {FORMAT_VERSION}: upgrade it"
             )),
@@ -83,6 +86,10 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
                     if let Conclusion::Judged(_) = known.conclusion {
                         known.conclusion = run.conclusion;
                     }
+                    ensure!(
+                        known.groups.len() == run.groups.len(),
+                        "the shards have different groups: run them again"
+                    );
                     known.cases.extend(run.cases);
                 }
                 None => whole.runs.push(run),

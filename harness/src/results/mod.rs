@@ -2,7 +2,9 @@
 
 mod extremes;
 mod merge;
+mod outlook;
 mod run;
+mod score;
 mod shard;
 mod timing;
 mod wire;
@@ -13,13 +15,15 @@ use serde::{Deserialize, Serialize};
 
 pub use self::extremes::{Extremes, Growth, Measure};
 pub use self::merge::{load, merge};
-pub use self::run::{Conclusion, ExcerptCount, Role, Run, ends_run};
+pub use self::outlook::Outlook;
+pub use self::run::{Conclusion, ExcerptCount, Role, Run};
+pub use self::score::GroupResult;
 pub use self::shard::{Shard, ShardStamp};
 pub use self::timing::{Contrast, Timing, median};
 use crate::compare::Diff;
 use crate::process::{Speaker, Usage};
 use crate::units::ByteSize;
-use crate::verdict::{Ruling, Verdict};
+use crate::verdict::{Award, Points, Ruling, Verdict};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -53,7 +57,14 @@ pub struct CaseResult {
     pub name: String,
     /// Its place among the problem's cases.
     pub index: usize,
+    /// The places of those that it is in, among its run's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<usize>,
     pub verdict: Verdict,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<Points>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub award: Option<Award>,
     #[serde(rename = "cpu_ms", with = "wire::milliseconds")]
     pub cpu: Duration,
     #[serde(rename = "wall_ms", with = "wire::milliseconds")]
@@ -138,11 +149,14 @@ pub type Observer<'a> = dyn FnMut(Event) -> std::io::Result<()> + Send + 'a;
 
 impl CaseResult {
     pub fn new(name: &str, index: usize, ruling: Ruling, usage: Usage) -> CaseResult {
-        let (Ruling { verdict, message }, Usage { cpu, wall, memory }) = (ruling, usage);
+        let (Ruling { verdict, message, award }, Usage { cpu, wall, memory }) = (ruling, usage);
         CaseResult {
             name: name.into(),
             index,
+            groups: Vec::new(),
             verdict,
+            score: None,
+            award,
             cpu,
             wall,
             memory,
@@ -151,6 +165,12 @@ impl CaseResult {
             remarks: None,
             rounds: Vec::new(),
         }
+    }
+
+    pub fn skipped(name: &str, index: usize, groups: &[usize]) -> CaseResult {
+        let blank =
+            CaseResult::new(name, index, Ruling::new(Verdict::Skipped, ""), Usage::default());
+        CaseResult { groups: groups.into(), ..blank }
     }
 }
 
@@ -167,7 +187,7 @@ impl Report {
     }
 
     pub fn judged(&self) -> usize {
-        self.runs.iter().map(|run| run.cases.len()).sum()
+        self.runs.iter().map(|run| run.judged().count()).sum()
     }
 
     pub fn standing(&self) -> Standing {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, MOST_EVIDENCE, Standing, wire};
+use super::{CaseResult, GroupResult, MOST_EVIDENCE, Standing, wire};
 use crate::units::ByteSize;
-use crate::verdict::{Expectation, Ruling, Verdict};
+use crate::verdict::{Clause, Demand, Expectation, Points, Ruling, Verdict, Verdicts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,6 +27,16 @@ pub struct Run {
     pub conclusion: Conclusion,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<Expectation>,
+    /// Absent if it depends on a case that was left out, or could not be decided.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<Points>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_score: Option<Points>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
+    /// Whether a case is judged even if it cannot change the result.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub judges_all: bool,
     /// What the compiler said of a build that succeeded.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub warnings: String,
@@ -48,23 +58,23 @@ pub enum Conclusion {
     Judged(Verdict),
 }
 
-/// Whether no case after one with this verdict needs judging.
-pub fn ends_run(expected: Option<&Expectation>, verdict: Verdict, fail_fast: bool) -> bool {
-    match expected {
-        Some(expected) if expected.is_settled_by(verdict) => true,
-        Some(expected) => fail_fast && !expected.is_first && !expected.permits(verdict),
-        None => fail_fast && verdict.is_failure(),
-    }
-}
-
 impl Run {
+    /// Whether no case after this one needs judging.
+    pub fn ends_at(&self, case: &CaseResult, fail_fast: bool) -> bool {
+        let Some(expected) = &self.expected else { return fail_fast && case.verdict.is_failure() };
+        let can_settle = !self.has_scores() && !self.judges_all;
+        let refuses = |demand: &Verdicts| !demand.is_first && !demand.permits(case.verdict);
+        (can_settle && expected.is_settled_by(case.verdict))
+            || (fail_fast && self.demands_on(case).any(|(_, demand)| refuses(demand)))
+    }
+
     /// Makes the result from its cases, which must be in order. One run and merged shards both end
     /// here, so they cannot differ. What was cut short has not earned AC.
     pub fn conclude(&mut self, is_complete: bool, fail_fast: bool) {
-        let last = self
-            .verdicts()
-            .position(|verdict| ends_run(self.expected.as_ref(), verdict, fail_fast));
+        self.skip_what_is_lost();
+        let last = self.cases.iter().position(|case| self.ends_at(case, fail_fast));
         self.cases.truncate(last.map_or(usize::MAX, |last| last + 1));
+        self.settle_scores();
         let mut excerpts = ExcerptCount::default();
         self.cases.iter_mut().for_each(|case| excerpts.trim(case));
         if let Conclusion::Judged(_) = self.conclusion {
@@ -97,40 +107,76 @@ impl Run {
         self.cases.iter().map(|case| case.verdict)
     }
 
-    fn permits(&self, verdict: Verdict) -> bool {
-        self.expected.as_ref().map_or(!verdict.is_failure(), |expected| expected.permits(verdict))
+    /// The cases that were not skipped.
+    pub fn judged(&self) -> impl DoubleEndedIterator<Item = &CaseResult> {
+        self.cases.iter().filter(|case| case.verdict != Verdict::Skipped)
+    }
+
+    pub fn place_of_group(&self, name: &str) -> Option<usize> {
+        self.groups.iter().position(|group| group.name == name)
+    }
+
+    fn is_in(&self, case: &CaseResult, group: Option<&str>) -> bool {
+        group.is_none_or(|name| case.groups.iter().any(|&place| self.groups[place].name == name))
+    }
+
+    fn demands_on(&self, case: &CaseResult) -> impl Iterator<Item = (Option<&str>, &Verdicts)> {
+        let all = self.expected.iter().flat_map(Expectation::verdicts);
+        all.filter(|(group, _)| self.is_in(case, *group))
     }
 
     /// Whether one of its cases, or the next to be added, has a verdict that it should not have.
     pub fn is_amiss(&self, case: &CaseResult) -> bool {
-        let is_excused = |expected: &Expectation| {
+        if self.expected.is_none() || case.verdict == Verdict::Fail {
+            return case.verdict.is_failure();
+        }
+        let is_excused = |group, demand: &Verdicts| {
             let mut earlier = self.cases.iter().take_while(|earlier| earlier.index != case.index);
             // The first failure may be among the cases that were left out.
             earlier.clone().count() < case.index
-                || earlier.any(|earlier| expected.required.contains(&earlier.verdict))
+                || earlier.any(|earlier| {
+                    demand.required.contains(&earlier.verdict) && self.is_in(earlier, group)
+                })
         };
-        let can_excuse =
-            |expected: &&Expectation| expected.is_first && case.verdict != Verdict::Fail;
-        !self.permits(case.verdict)
-            && !self.expected.as_ref().filter(can_excuse).is_some_and(is_excused)
+        self.demands_on(case).any(|(group, demand)| {
+            !(demand.permits(case.verdict) || (demand.is_first && is_excused(group, demand)))
+        })
+    }
+
+    /// What is expected may depend on a case that was left out, and then it is not held against it.
+    fn shows(&self, Clause { group, demand }: &Clause) -> bool {
+        let is_whole = self.total_cases > 0 && self.cases.len() == self.total_cases;
+        let group = group.as_deref();
+        match demand {
+            Demand::Verdicts(demand) => {
+                let mut own = self.cases.iter().filter(|case| self.is_in(case, group));
+                !is_whole || own.any(|case| demand.required.contains(&case.verdict))
+            }
+            Demand::Score(range) => {
+                let place = group.and_then(|name| self.place_of_group(name));
+                let score = place.map_or(self.score, |place| self.groups[place].score);
+                !is_whole || score.is_some_and(|score| range.contains(score))
+            }
+        }
     }
 
     pub fn standing(&self) -> Standing {
         let holds = match (&self.conclusion, &self.expected) {
             _ if self.verdict() == Verdict::Fail => return Standing::Undecided,
-            (Conclusion::NeverRan(ruling), _) => self.permits(ruling.verdict),
-            _ if self.cases.iter().any(|case| self.is_amiss(case)) => false,
-            // The failure that is expected may be on a case that was left out.
-            (_, Some(expected)) if self.total_cases > 0 && self.cases.len() == self.total_cases => {
-                self.verdicts().any(|verdict| expected.required.contains(&verdict))
+            (Conclusion::NeverRan(_), None) => false,
+            (Conclusion::NeverRan(ruling), Some(expected)) => {
+                expected.verdicts().any(|(_, demand)| demand.permits(ruling.verdict))
             }
-            _ => true,
+            _ if self.cases.iter().any(|case| self.is_amiss(case)) => false,
+            (_, expected) => {
+                expected.iter().flat_map(|expected| &expected.0).all(|clause| self.shows(clause))
+            }
         };
         if holds { Standing::AsExpected } else { Standing::Unexpected }
     }
 
     pub fn slowest(&self) -> Option<&CaseResult> {
-        self.cases.iter().rev().max_by_key(|case| case.cpu)
+        self.judged().rev().max_by_key(|case| case.cpu)
     }
 
     pub fn peak_memory(&self) -> ByteSize {

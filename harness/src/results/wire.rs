@@ -55,7 +55,7 @@ pub mod conclusion {
 
     pub fn serialize<S: Serializer>(conclusion: &Conclusion, to: S) -> Result<S::Ok, S::Error> {
         match conclusion.clone() {
-            Conclusion::NeverRan(Ruling { verdict, message }) => {
+            Conclusion::NeverRan(Ruling { verdict, message, .. }) => {
                 Saved { verdict, message: Some(message) }
             }
             Conclusion::Judged(verdict) => Saved { verdict, message: None },
@@ -66,7 +66,7 @@ pub mod conclusion {
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Conclusion, D::Error> {
         let Saved { verdict, message } = Saved::deserialize(from)?;
         Ok(message.map_or(Conclusion::Judged(verdict), |message| {
-            Conclusion::NeverRan(Ruling { verdict, message })
+            Conclusion::NeverRan(Ruling::new(verdict, message))
         }))
     }
 }

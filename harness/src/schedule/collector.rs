@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use crate::results::{self, CaseResult, Event, ExcerptCount, Observer, Run};
+use crate::results::{CaseResult, Event, ExcerptCount, Observer, Outlook, Run};
 
 /// A place in the order of judging: a run, and a position among the cases that it is to have.
 pub type Position = (usize, usize);
@@ -21,7 +21,7 @@ pub struct Collector<'a> {
 
 enum State {
     BetweenRuns,
-    InRun(ExcerptCount),
+    InRun(ExcerptCount, Outlook),
     /// By `--fail-fast`.
     GaveUp,
 }
@@ -53,22 +53,21 @@ impl<'a> Collector<'a> {
     /// Passes on all that is next in order. Call it first of all, for the runs that have no cases.
     pub fn pass_on(&mut self) -> ControlFlow<()> {
         while let Some((run, names)) = self.runs.get_mut(self.current) {
-            let ends_run = |case: &CaseResult| {
-                results::ends_run(run.expected.as_ref(), case.verdict, self.fail_fast)
-            };
+            let ends_run = |case: &CaseResult| run.ends_at(case, self.fail_fast);
             let is_over = run.cases.len() == names.len() || run.cases.last().is_some_and(ends_run);
             let told = match &mut self.state {
                 State::GaveUp => break,
                 State::BetweenRuns => {
-                    self.state = State::InRun(ExcerptCount::default());
+                    self.state = State::InRun(ExcerptCount::default(), Outlook::of(run));
                     (self.observer)(Event::RunStarted(run, names))
                 }
-                State::InRun(_) if is_over => self.close_run(true),
-                State::InRun(excerpts) => {
+                State::InRun(..) if is_over => self.close_run(true),
+                State::InRun(excerpts, outlook) => {
                     let Some(mut result) = self.early.remove(&(self.current, run.cases.len()))
                     else {
                         break;
                     };
+                    outlook.take_in_order(run.cases.len(), &mut result);
                     let told = (self.observer)(Event::CaseJudged(run, &result));
                     excerpts.trim(&mut result);
                     run.cases.push(result);
@@ -85,7 +84,7 @@ impl<'a> Collector<'a> {
     /// The runs so far, and whether the work came to its proper end.
     pub fn finish(mut self) -> (Vec<Run>, bool) {
         let is_complete = matches!(self.state, State::GaveUp) || self.current == self.runs.len();
-        if let State::InRun(_) = self.state {
+        if let State::InRun(..) = self.state {
             _ = self.close_run(false);
         }
         (self.runs.into_iter().take(self.current).map(|(run, _)| run).collect(), is_complete)

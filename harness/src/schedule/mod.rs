@@ -5,6 +5,7 @@ mod fairness;
 mod plan;
 mod ready;
 mod stamp;
+mod suite;
 #[cfg(test)]
 mod tests;
 
@@ -15,10 +16,11 @@ use rayon::prelude::*;
 
 use self::collector::{Collector, Position};
 pub use self::fairness::Fairness;
-pub use self::plan::{Entry, Plan, Suite};
+pub use self::plan::{Entry, Plan};
 pub use self::ready::{ReadyEntry, prepare};
+pub use self::suite::Suite;
 use crate::judge::Engine;
-use crate::results::{self, Event, Observer, Report, Shard};
+use crate::results::{CaseResult, Event, Observer, Outlook, Report, Shard};
 
 pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Report {
     let (runs, ready_entries) = prepare(engine, plan, observer);
@@ -31,6 +33,7 @@ pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Repor
     let total = work.iter().map(Vec::len).sum();
     _ = observer(Event::Judging(total));
 
+    let outlooks = Vec::from_iter(runs.iter().map(|run| Mutex::new(Outlook::of(run))));
     let names =
         plan.entries.iter().zip(&work).map(|(entry, cases)| {
             cases.iter().map(|&index| &*entry.suite.cases[index].name).collect()
@@ -49,15 +52,22 @@ pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Repor
         |&(entry, place): &Position| !cancel.is_set() && place <= last_wanted[entry].load(Relaxed);
     let judge = |position @ (entry, place): Position| {
         let ready = ready_entries[entry].as_ref().expect("an entry that is not ready has no work");
-        let attempt = |grace| ready.judge(work[entry][place], grace);
-        let result = fairness.judge(
-            entry,
-            ready.entry.limits().cpu,
-            || is_wanted(&position),
-            attempt,
-            |result| result.cpu,
-        );
-        if results::ends_run(ready.entry.expected.as_ref(), result.verdict, plan.fail_fast) {
+        let (index, suite, outlook) = (work[entry][place], &ready.entry.suite, &outlooks[entry]);
+        let groups = ready.groups_of(index);
+        let is_lost = || !groups.is_empty() && outlook.lock().unwrap().skips(place, groups);
+        let result = match is_lost() {
+            true => CaseResult::skipped(&suite.cases[index].name, index, groups),
+            false => fairness.judge(
+                entry,
+                ready.entry.limits().cpu,
+                || is_wanted(&position) && !is_lost(),
+                |grace| ready.judge(index, grace),
+                |result| result.cpu,
+            ),
+        };
+        outlook.lock().unwrap().record(place, &result);
+        // A result that an earlier one may yet make a skip of ends nothing.
+        if !ready.blank.has_scores() && ready.blank.ends_at(&result, plan.fail_fast) {
             last_wanted[entry].fetch_min(place, Relaxed);
         }
         // A program that was cancelled has no verdict.

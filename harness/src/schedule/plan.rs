@@ -1,77 +1,18 @@
 //! Which programs are to be judged on which cases.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Result;
 use indexmap::IndexSet;
 
-use crate::catalog::{self, Case, CaseFilter, Listing};
+use super::Suite;
 use crate::compile::{Source, Target};
-use crate::config::{Duty, Problem};
+use crate::config::Problem;
 use crate::judge::{Detail, Engine};
 use crate::process::Limits;
 use crate::results::{Conclusion, Purpose, Role, Run, Shard};
 
-use crate::verdict::{Expectation, Verdict};
-
-/// A problem with the cases chosen from it.
-pub struct Suite {
-    pub problem: Problem,
-    pub cases: Vec<Case>,
-    strays: Vec<PathBuf>,
-    /// False if filters have left it with no case.
-    pub is_wanted: bool,
-    /// Indices into `cases`, in the order of judging.
-    pub chosen: Vec<usize>,
-}
-
-impl Suite {
-    /// With no filter, every case is chosen.
-    pub fn gather(problems: Vec<Problem>, filters: &[CaseFilter]) -> Result<Vec<Suite>> {
-        let suite = |problem: Problem| {
-            let Listing { cases, strays } = Listing::of(&problem)?;
-            let mut chosen = Vec::from_iter(0..cases.len());
-            if !filters.is_empty() {
-                chosen = catalog::select_cases(&cases, filters);
-            }
-            Ok(Suite {
-                is_wanted: filters.is_empty() || !chosen.is_empty(),
-                chosen,
-                cases,
-                strays,
-                problem,
-            })
-        };
-        problems.into_iter().map(suite).collect()
-    }
-
-    /// What a report on it should mention.
-    pub fn notes(&self) -> Vec<String> {
-        let Problem { name, cases, notes, .. } = &self.problem;
-        let advice =
-            || format!("{name} has no cases: put NAME.in and NAME.out in {}", cases.display());
-        let on_cases = self
-            .cases
-            .is_empty()
-            .then(advice)
-            .into_iter()
-            .chain(catalog::note_on_strays(&self.strays));
-        on_cases.chain(notes.clone()).collect()
-    }
-
-    pub fn unanswered(&self) -> impl Iterator<Item = &Case> {
-        let chosen = self.chosen.iter().map(|&index| &self.cases[index]);
-        chosen.filter(|case| case.answer.is_none() && self.problem.judging.needs_answers())
-    }
-
-    /// The jury programs that judging these cases calls on.
-    fn jury_paths(&self) -> impl Iterator<Item = &Path> {
-        let reference =
-            self.problem.references.first().filter(|_| self.unanswered().next().is_some());
-        self.problem.programs_for(&[Duty::Judging]).chain(reference.map(AsRef::as_ref))
-    }
-}
+use crate::verdict::{Expectation, Points, Verdict};
 
 /// One program to be judged on a suite.
 pub struct Entry {
@@ -143,8 +84,12 @@ impl Entry {
     }
 
     /// Its result before any case is judged.
-    pub(super) fn blank_run(&self) -> Run {
+    pub(super) fn blank_run(&self, plan: &Plan) -> Run {
         let problem = &self.suite.problem;
+        let groups =
+            if self.role == Role::Validator { Vec::new() } else { self.suite.blank_groups() };
+        let points = groups.iter().filter_map(|group| group.points);
+        let max_score = points.clone().next().map(|_| points.sum::<Points>().rounded());
         Run {
             problem: problem.name.clone(),
             title: problem.settings.title.clone(),
@@ -156,6 +101,10 @@ impl Entry {
             role: self.role,
             conclusion: Conclusion::Judged(Verdict::Unchecked),
             expected: self.expected.clone(),
+            score: None,
+            max_score,
+            groups,
+            judges_all: plan.judges_all,
             warnings: String::new(),
             time_limit: problem.limits().cpu,
             memory_limit: problem.settings.memory_limit,
@@ -172,6 +121,8 @@ pub struct Plan {
     pub entries: Vec<Entry>,
     pub notes: Vec<String>,
     pub fail_fast: bool,
+    /// Whether a case is judged even if it cannot change the result.
+    pub judges_all: bool,
     pub shard: Option<Shard>,
     pub detail: Detail,
 }

@@ -20,6 +20,8 @@ use crate::verdict::{Ruling, Verdict};
 
 pub struct ReadyEntry<'a> {
     pub entry: &'a Entry,
+    /// Its result before any case is judged.
+    pub blank: Run,
     judge: Judge<'a>,
     program: Arc<Program>,
     detail: Detail,
@@ -36,8 +38,8 @@ pub fn prepare<'a>(
         _ = observer.lock().unwrap()(Event::Building(&target.source.to_string()));
     });
     let prepare = |entry: &'a Entry| {
-        let mut run = entry.blank_run();
-        let ready = ReadyEntry::new(engine, entry, plan.detail);
+        let mut run = entry.blank_run(plan);
+        let ready = ReadyEntry::new(engine, entry, run.clone(), plan.detail);
         match &ready {
             Ok(ready) => run.warnings.clone_from(&ready.program.warnings),
             // A build that was cancelled says nothing of the program.
@@ -50,11 +52,16 @@ pub fn prepare<'a>(
 }
 
 fn failure(error: anyhow::Error) -> Ruling {
-    Ruling::new(Verdict::Fail, format!("{error:#}"))
+    Ruling::failure(format!("{error:#}"))
 }
 
 impl<'a> ReadyEntry<'a> {
-    fn new(engine: &'a Engine, entry: &'a Entry, detail: Detail) -> Result<ReadyEntry<'a>, Ruling> {
+    fn new(
+        engine: &'a Engine,
+        entry: &'a Entry,
+        blank: Run,
+        detail: Detail,
+    ) -> Result<ReadyEntry<'a>, Ruling> {
         let built = entry
             .target(engine)
             .map_or(Ok(Arc::default()), |target| engine.builder().build(&target));
@@ -68,6 +75,7 @@ impl<'a> ReadyEntry<'a> {
         })?;
         Ok(ReadyEntry {
             entry,
+            blank,
             judge: Judge::new(engine, &entry.suite.problem).map_err(failure)?,
             program,
             detail,
@@ -77,8 +85,15 @@ impl<'a> ReadyEntry<'a> {
     /// Whatever goes wrong in the harness becomes FAIL.
     pub fn judge(&self, index: usize, grace: Duration) -> CaseResult {
         let name = &self.entry.suite.cases[index].name;
-        self.try_judge(index, grace)
-            .unwrap_or_else(|error| CaseResult::new(name, index, failure(error), Usage::default()))
+        let result = self
+            .try_judge(index, grace)
+            .unwrap_or_else(|error| CaseResult::new(name, index, failure(error), Usage::default()));
+        CaseResult { groups: self.groups_of(index).into(), ..result }
+    }
+
+    /// Those that the case counts towards. A validator's result has none.
+    pub fn groups_of(&self, index: usize) -> &[usize] {
+        if self.blank.groups.is_empty() { &[] } else { &self.entry.suite.groups_of[index] }
     }
 
     fn try_judge(&self, index: usize, grace: Duration) -> Result<CaseResult> {
@@ -95,9 +110,9 @@ impl<'a> ReadyEntry<'a> {
         result
     }
 
-    fn validate(&self, input: &Blob) -> Result<(Ruling, Usage)> {
+    fn validate(&self, judge: &Judge, input: &Blob) -> Result<(Ruling, Usage)> {
         let Some(source) = &self.entry.source else {
-            let objection = self.judge.objection_of_the_description(input)?;
+            let objection = judge.objection_of_the_description(input)?;
             let ruling = objection
                 .map_or(Ruling::accepted(), |reason| Ruling::new(Verdict::Invalid, reason));
             return Ok((ruling, Usage::default()));
@@ -105,7 +120,7 @@ impl<'a> ReadyEntry<'a> {
         let is_this = |terms: &&JuryProgram| Some(&*terms.path) == source.path();
         let terms =
             self.judge.problem().validators.iter().find(is_this).context("no such validator")?;
-        self.judge.jury().validate(&JuryMember { program: self.program.clone(), terms }, input)
+        judge.validate(&JuryMember { program: self.program.clone(), terms }, input)
     }
 
     fn judge_data(
@@ -115,12 +130,13 @@ impl<'a> ReadyEntry<'a> {
         grace: Duration,
     ) -> Result<CaseResult> {
         let case = &self.entry.suite.cases[index];
+        let judge = self.judge.within(&self.entry.suite.groups_of[index])?;
         let result = |ruling, usage, evidence: Option<Evidence>| CaseResult {
             evidence: evidence.map(Box::new),
             ..CaseResult::new(&case.name, index, ruling, usage)
         };
         if self.entry.role == Role::Validator {
-            let (ruling, usage) = self.validate(&input)?;
+            let (ruling, usage) = self.validate(&judge, &input)?;
             let input = ruling.verdict.is_failure().then(|| input.head(Room::INPUT)).transpose()?;
             return Ok(result(
                 ruling,
@@ -129,22 +145,23 @@ impl<'a> ReadyEntry<'a> {
             ));
         }
 
-        let answer = if answer.is_some() { answer } else { self.judge.reference_answer(&input)? };
+        let answer = if answer.is_some() { answer } else { judge.reference_answer(&input)? };
         let candidate = Candidate {
             program: &self.program,
             limits: self.detail.limits(self.entry.limits()),
             grace,
             is_reference: self.entry.role == Role::Reference,
         };
-        let trial = match self.entry.role {
-            Role::Reference => self.judge.cross_check(candidate, &input, answer.as_ref())?,
-            _ => self.judge.attempt(candidate, &input, answer.as_ref())?,
+        let mut trial = match self.entry.role {
+            Role::Reference => judge.cross_check(candidate, &input, answer.as_ref())?,
+            _ => judge.attempt(candidate, &input, answer.as_ref())?,
         };
+        let score = self.blank.weigh(&mut trial.ruling, self.groups_of(index));
         let needs_showing = trial.ruling.verdict != Verdict::Accepted;
         let evidence = needs_showing
             .then(|| trial.evidence(&input, answer.as_ref(), self.detail))
             .transpose()?;
         let remarks = trial.remarks(self.detail)?.map(Box::new);
-        Ok(CaseResult { remarks, ..result(trial.ruling, trial.outcome.usage, evidence) })
+        Ok(CaseResult { remarks, score, ..result(trial.ruling, trial.outcome.usage, evidence) })
     }
 }

@@ -28,7 +28,9 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
                 &problem.name,
                 &problem.settings,
                 calls,
-                problem.description.as_ref().map(ToString::to_string)
+                problem.description.as_ref().map(ToString::to_string),
+                &problem.groups,
+                plan.judges_all
             )
         )
         .hash(&mut cases);

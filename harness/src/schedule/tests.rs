@@ -10,9 +10,11 @@ use serde_json::json;
 
 use super::*;
 use crate::process::Usage;
+use crate::results;
 use crate::results::{CaseResult, Evidence, Purpose, Run, ShardStamp, Standing};
 use crate::verdict::Ruling;
 use crate::verdict::Verdict::{self, *};
+use crate::verdict::{Award, Points};
 
 /// A program: what is expected of it, and the verdict that each case would give.
 type Program = (Option<&'static str>, Vec<Verdict>);
@@ -172,4 +174,85 @@ fn only_a_run_in_doubt_is_repeated_alone() {
     assert_eq!(graces(&in_company, 1600), [500, 0]);
     assert_eq!(graces(&in_company, 1600), [500], "it has been too slow alone already");
     assert_eq!(graces(&in_company, 1100), [500, 0]);
+}
+
+/// For each group: its points, its rule, and which earlier groups it needs, as bits.
+type Groups = Vec<(u8, &'static str, u8)>;
+/// For each case: its groups as bits, and the quarters of its worth that it earns.
+type Cases = Vec<(u8, u8)>;
+
+fn places(bits: u8, count: usize) -> Vec<usize> {
+    (0..count).filter(|place| bits >> place & 1 == 1).collect()
+}
+
+fn scored(groups: &Groups, cases: &Cases, shard: Option<Shard>, judges_all: bool) -> Report {
+    let group = |(place, &(points, rule, needs)): (usize, &(u8, &str, u8))| {
+        let size = cases.iter().filter(|case| case.0 >> place & 1 == 1).count();
+        json!({"name": place.to_string(), "points": points, "rule": rule, "needs": places(needs, place), "total_cases": size})
+    };
+    let mut run = blank_run(&(None, vec![Accepted; cases.len()]));
+    run.groups = serde_json::from_value(groups.iter().enumerate().map(group).collect()).unwrap();
+    (run.max_score, run.judges_all) = (Some(Points(100.0)), judges_all);
+    for index in deal([&Vec::from_iter(0..cases.len())[..]].into_iter(), shard).remove(0) {
+        let (own, quarters) = (places(cases[index].0, groups.len()), cases[index].1);
+        let verdict = [WrongAnswer, Partial, Partial, Partial, Accepted][usize::from(quarters)];
+        let ruling = Ruling {
+            award: Some(Award::Share(f64::from(quarters) / 4.0)),
+            ..Ruling::new(verdict, "")
+        };
+        run.cases.push(CaseResult {
+            groups: own,
+            ..CaseResult::new("", index, ruling, Usage::default())
+        });
+    }
+    run.conclude(true, false);
+    let shard = shard.map(|part| ShardStamp {
+        part,
+        cases: String::new(),
+        sources: String::new(),
+        fail_fast: false,
+    });
+    Report { runs: vec![run], shard, ..Report::new(Purpose::Run) }
+}
+
+/// Straight from the rules, with every case judged.
+fn plain_score(groups: &Groups, cases: &Cases) -> f64 {
+    let (mut total, mut is_passed) = (0.0, Vec::new());
+    for (place, &(points, rule, needs)) in groups.iter().enumerate() {
+        let own = Vec::from_iter(
+            cases
+                .iter()
+                .filter(|case| case.0 >> place & 1 == 1)
+                .map(|case| f64::from(case.1) / 4.0),
+        );
+        let is_open = places(needs, place).iter().all(|&need| is_passed[need]);
+        let least = own.iter().copied().fold(1.0, f64::min);
+        let share = match rule {
+            _ if !is_open || own.is_empty() => 0.0,
+            "sum" => own.iter().sum::<f64>() / own.len() as f64,
+            "min" => least,
+            _ => least.floor(),
+        };
+        total += share * f64::from(points);
+        is_passed.push(is_open && least == 1.0);
+    }
+    total
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, ..crate::seeded() })]
+
+    #[test]
+    fn neither_skipping_nor_sharding_changes_a_score(
+        groups in vec((select(vec![0, 0, 7, 30]), select(vec!["all", "sum", "min"]), any::<(u8, u8)>().prop_map(|(a, b)| a & b)), 1..6),
+        cases in vec((any::<(u8, u8)>().prop_map(|(a, b)| a & b), prop_oneof![3 => Just(4), 1 => 0..4u8]), 1..14),
+        count in 1..4usize,
+    ) {
+        let whole = scored(&groups, &cases, None, false);
+        for report in [&whole, &scored(&groups, &cases, None, true)] {
+            prop_assert!((report.runs[0].score.unwrap().0 - plain_score(&groups, &cases)).abs() < 1e-6);
+        }
+        let shard = |number| (String::new(), scored(&groups, &cases, Some(Shard { number, count }), false));
+        prop_assert_eq!(json!(results::merge((1..=count).map(shard).collect()).unwrap()), json!(whole));
+    }
 }

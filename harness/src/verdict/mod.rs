@@ -2,6 +2,7 @@
 
 pub mod crash;
 mod expectation;
+mod score;
 
 use std::fmt;
 
@@ -10,7 +11,8 @@ use serde::{Deserialize, Serialize};
 #[cfg(test)]
 mod tests;
 
-pub use self::expectation::Expectation;
+pub use self::expectation::{Clause, Demand, Expectation, Verdicts};
+pub use self::score::{Award, Points, Rule};
 use crate::process::{Dialogue, Limits, Outcome, Stop};
 use crate::units::{ByteSize, Time};
 
@@ -21,6 +23,9 @@ const SMALLEST_MEASURABLE: ByteSize = ByteSize::mib(4);
 pub enum Verdict {
     #[serde(rename = "AC")]
     Accepted,
+    /// The checker gave it less than the case is worth.
+    #[serde(rename = "PC")]
+    Partial,
     #[serde(rename = "WA")]
     WrongAnswer,
     /// A validator refused the input.
@@ -42,11 +47,19 @@ pub enum Verdict {
     /// Nothing went wrong, but there was nothing to check against.
     #[serde(rename = "UNCHECKED")]
     Unchecked,
+    /// It was not run, since it could no longer change the score.
+    #[serde(rename = "SKIPPED")]
+    Skipped,
 }
 
 impl Verdict {
     pub fn is_failure(self) -> bool {
-        !matches!(self, Verdict::Accepted | Verdict::Unchecked)
+        !matches!(self, Verdict::Accepted | Verdict::Unchecked | Verdict::Skipped)
+    }
+
+    /// Whether it says how good the solution is.
+    pub fn is_decided(self) -> bool {
+        !matches!(self, Verdict::Fail | Verdict::Unchecked | Verdict::Skipped)
     }
 
     /// For reports that other programs read, in which an invalid input has always been WA.
@@ -59,7 +72,8 @@ impl Verdict {
         let weight = |verdict: &Verdict| match verdict {
             Verdict::Fail => 0,
             Verdict::Unchecked => 2,
-            Verdict::Accepted => 3,
+            Verdict::Skipped => 3,
+            Verdict::Accepted => 4,
             _ => 1,
         };
         cases.min_by_key(weight).unwrap_or(Verdict::Unchecked)
@@ -70,6 +84,7 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {
             Verdict::Accepted => "AC",
+            Verdict::Partial => "PC",
             Verdict::WrongAnswer => "WA",
             Verdict::Invalid => "invalid",
             Verdict::TimeLimit => "TLE",
@@ -79,6 +94,7 @@ impl fmt::Display for Verdict {
             Verdict::CompileError => "CE",
             Verdict::Fail => "FAIL",
             Verdict::Unchecked => "unchecked",
+            Verdict::Skipped => "skipped",
         })
     }
 }
@@ -88,11 +104,16 @@ impl fmt::Display for Verdict {
 pub struct Ruling {
     pub verdict: Verdict,
     pub message: String,
+    pub award: Option<Award>,
 }
 
 impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Ruling {
-        Ruling { verdict, message: message.into() }
+        Ruling { verdict, message: message.into(), award: None }
+    }
+
+    pub fn failure(message: String) -> Ruling {
+        Ruling::new(Verdict::Fail, message)
     }
 
     pub fn accepted() -> Ruling {
@@ -142,7 +163,7 @@ pub fn fault(outcome: &Outcome, limits: &Limits) -> Option<Ruling> {
         Some(Stop::Dismissed) => return None,
         None => (Verdict::RuntimeError, crash::explain(outcome)?),
     };
-    Some(Ruling { verdict, message })
+    Some(Ruling::new(verdict, message))
 }
 
 /// Who is to blame in an interactive run, given the interactor's own ruling.
@@ -155,7 +176,8 @@ pub fn of_dialogue(dialogue: &Dialogue, limits: &Limits, interactor: Ruling) -> 
         own.message += " (does it flush after each line?)";
     }
     let was_stopped = dialogue.interactor.stop.is_some();
-    let objected_first = dialogue.interactor_first && interactor.verdict != Verdict::Accepted;
+    let objected_first = dialogue.interactor_first
+        && !matches!(interactor.verdict, Verdict::Accepted | Verdict::Partial);
     let overran = dialogue.solution.usage.cpu > limits.cpu;
     if was_stopped || (objected_first && !overran) { interactor } else { own }
 }

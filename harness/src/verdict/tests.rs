@@ -83,5 +83,27 @@ fn an_expectation_is_written_as_it_is_read() {
     for text in ["AC", "TLE or MLE", "TLE, also WA or RE", "WA first"] {
         assert_eq!(text.to_lowercase().parse::<Expectation>().unwrap().to_string(), text);
     }
-    assert!(["", "FAIL", "WA or", "first"].iter().all(|text| text.parse::<Expectation>().is_err()));
+    assert!(
+        ["", "FAIL", "WA or", "first", "points", "9 to 1 points", "-1 points", "AC;"]
+            .iter()
+            .all(|text| text.parse::<Expectation>().is_err())
+    );
+}
+
+#[test]
+fn a_score_is_expected_exactly_or_as_a_report_shows_it() {
+    for (text, score, holds) in [
+        ("33.33 points", 100.0 / 3.0, true),
+        ("33 points", 100.0 / 3.0, false),
+        ("100 points", 99.999, false),
+        ("10 to 20 points", 20.0, true),
+        ("over 0 points", 0.0, false),
+        ("under 100 points", 99.999, true),
+    ] {
+        let Ok(Demand::Score(range)) = text.parse() else { panic!("{text}") };
+        assert_eq!(
+            (range.contains(Points(score)), Demand::Score(range).to_string()),
+            (holds, text.into())
+        );
+    }
 }

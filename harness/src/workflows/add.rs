@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use crate::catalog::{self, CaseStore};
+use crate::catalog::{self, CaseStore, Membership};
 use crate::config::Problem;
 use crate::exec::Blob;
 use crate::judge::{Engine, Judge, Refusal};
@@ -23,6 +23,7 @@ pub fn add(
     answer: Option<Blob>,
 ) -> Result<(PathBuf, bool)> {
     let judge = Judge::with_whole_jury(engine, problem, Vec::new())?;
+    let judge = judge.within(&Membership::of(problem).groups_of(name))?;
     let input = match input {
         Input::Given(input) => catalog::prepared(input, problem)?,
         Input::Generated { seed, size } => judge.generate(seed, size)?,

@@ -75,6 +75,9 @@ pub fn bench(engine: &Engine, plan: &Plan, budget: Duration, observer: &mut Obse
                 case.cpu = median(case.rounds.iter().copied());
             }
         }
+        // A bench is about time alone.
+        (run.max_score, run.groups) = (None, Vec::new());
+        run.cases.iter_mut().for_each(|case| case.groups.clear());
         run.conclude(complete, false);
     }
     Report { complete, runs, ..schedule::blank_report(engine, plan) }

@@ -216,13 +216,13 @@ impl Request {
     pub fn suites(&self, config: &Config) -> Result<Vec<Suite>> {
         let suites = Suite::gather(self.problems(config)?, &self.filters)?;
         let is_idle = |filter: &&CaseFilter| {
-            suites.iter().all(|suite| {
-                catalog::select_cases(&suite.cases, std::slice::from_ref(filter)).is_empty()
-            })
+            suites.iter().all(|suite| suite.select(std::slice::from_ref(filter)).is_empty())
         };
         if let Some(CaseFilter { text, .. }) = self.filters.iter().find(is_idle) {
             let names = suites.iter().flat_map(|suite| &suite.cases).map(|case| &*case.name);
-            let names = Vec::from_iter(names);
+            let groups =
+                suites.iter().flat_map(|suite| &suite.problem.groups).map(|group| &*group.name);
+            let names = Vec::from_iter(groups.chain(names));
             let cure = text::nearest(text, &names).map_or_else(
                 || format!("there are {}", text::some_of(names.iter())),
                 |near| format!("did you mean {near}?"),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use crate::catalog::{self, Case, CaseData};
+use crate::catalog::{self, Case, CaseData, Membership};
 use crate::config::Duty;
 use crate::judge::{Engine, Judge};
 use crate::results::{Purpose, Role};
@@ -99,7 +99,9 @@ pub fn record(engine: &Engine, suite: &Suite) -> Result<Vec<Result<PathBuf>>> {
         return Ok(Vec::new());
     }
     let judge = Judge::with_whole_jury(engine, &suite.problem, Vec::new())?;
-    Ok(engine.threads().install(|| cases.par_iter().map(|case| record_one(&judge, case)).collect()))
+    let membership = Membership::of(&suite.problem);
+    let record = |case: &&Case| record_one(&judge.within(&membership.groups_of(&case.name))?, case);
+    Ok(engine.threads().install(|| cases.par_iter().map(record).collect()))
 }
 
 fn record_one(judge: &Judge, case: &Case) -> Result<PathBuf> {

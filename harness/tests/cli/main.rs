@@ -29,6 +29,7 @@ mod repository;
 mod running;
 #[cfg(all(target_os = "linux", not(feature = "portable")))]
 mod sandbox;
+mod scores;
 #[cfg(unix)]
 mod shortcuts;
 #[cfg(unix)]

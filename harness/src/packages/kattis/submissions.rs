@@ -9,8 +9,9 @@ use super::{Version, note_unused, read_yaml, unused_keys};
 use crate::config::ProgramTable;
 use crate::config::edit::Addition;
 use crate::packages::{Constants, Package, has_extension};
-use crate::verdict::Expectation;
+use crate::verdict::Demand;
 use crate::verdict::Verdict::{self, *};
+use crate::verdict::Verdicts;
 use crate::yaml::Yaml;
 
 const RULES_FILE: &str = "submissions/submissions.yaml";
@@ -116,7 +117,7 @@ pub fn read(package: &Package, version: Version, addition: &mut Addition) -> Res
             continue;
         };
         // problemtools stops at a submission's first failure, and packages rely on that.
-        expected.is_first = version == Version::Legacy && expected == Expectation::of(WrongAnswer);
+        expected.is_first = version == Version::Legacy && expected == Verdicts::of(WrongAnswer);
         if let Some(stated) = stated_in_source(package, &path)? {
             expected = stated;
         }
@@ -131,13 +132,17 @@ pub fn read(package: &Package, version: Version, addition: &mut Addition) -> Res
         };
         addition.programs.insert(path.clone(), program);
         timed.extend(applying.iter().any(|rule| rule.bounds_time_limit).then(|| path.clone()));
-        addition.table.expect.get_or_insert_default().insert(path, expected);
+        addition
+            .table
+            .expect
+            .get_or_insert_default()
+            .insert(path, Demand::Verdicts(expected).into());
     }
     Ok(timed)
 }
 
 /// DOMjudge takes a comment such as `@EXPECTED_RESULTS@: CORRECT, TIMELIMIT` over the folder's name.
-fn stated_in_source(package: &Package, path: &Path) -> Result<Option<Expectation>> {
+fn stated_in_source(package: &Package, path: &Path) -> Result<Option<Verdicts>> {
     let code = package.read(path).unwrap_or_default();
     let Some(list) = code.lines().find_map(|line| Some(line.split_once("@EXPECTED_RESULTS@:")?.1))
     else {
@@ -162,18 +167,18 @@ fn stated_in_source(package: &Package, path: &Path) -> Result<Option<Expectation
     };
     let mut required = list.split(',').map(verdict).collect::<Result<Vec<_>>>()?;
     required.extend(required.contains(&RuntimeError).then_some(MemoryLimit));
-    Ok(Some(Expectation { is_first: !required.contains(&Accepted), required, also: Vec::new() }))
+    Ok(Some(Verdicts { is_first: !required.contains(&Accepted), required, also: Vec::new() }))
 }
 
 /// `None` if the rules allow anything, or nothing.
-fn expectation(rules: &[&Rule]) -> Result<Option<Expectation>> {
+fn expectation(rules: &[&Rule]) -> Result<Option<Verdicts>> {
     let any = verdicts(&Yaml::Text(ANY.into()).words())?;
     let permitted =
         any.iter().filter(|verdict| rules.iter().all(|rule| rule.permitted.contains(verdict)));
     let is_required = |verdict: &Verdict| rules.iter().all(|rule| rule.required.contains(verdict));
     let (required, mut also): (Vec<_>, Vec<_>) = permitted.copied().partition(is_required);
     also.retain(|&verdict| verdict != Accepted);
-    Ok((!required.is_empty() && required != any).then_some(Expectation {
+    Ok((!required.is_empty() && required != any).then_some(Verdicts {
         required,
         also,
         is_first: false,

@@ -136,9 +136,10 @@ fn infer_time_limit(
 
     let mut times = Vec::new();
     for (&(path, expected), run) in timed.iter().zip(&report.runs) {
-        let is_sound = run
-            .verdicts()
-            .all(|verdict| expected.permits(verdict) && verdict != Verdict::TimeLimit);
+        let is_sound = run.verdicts().all(|verdict| {
+            expected.verdicts().all(|(_, demand)| demand.permits(verdict))
+                && verdict != Verdict::TimeLimit
+        });
         match run.slowest().filter(|_| is_sound) {
             Some(slowest) => times.push((slowest.cpu, expected.is_acceptance(), path.clone())),
             None => addition.notes.push(format!(

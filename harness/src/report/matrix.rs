@@ -1,0 +1,125 @@
+//! The scores of one problem's programs, side by side.
+
+use super::phrases;
+use super::table::{Cell, Table};
+use crate::results::{GroupResult, Role, Run};
+use crate::units::Time;
+use crate::verdict::{Points, Verdict};
+
+/// There are none for a problem with no groups.
+pub fn tables(runs: &[Run]) -> Vec<Table> {
+    let runs = Vec::from_iter(runs.iter().filter(|run| run.role != Role::Validator));
+    match runs[..] {
+        [only] if only.groups.len() > 1 && only.why_it_never_ran().is_none() => {
+            vec![groups_of_one(only)]
+        }
+        [first, _, ..] if !first.groups.is_empty() => vec![groups_of_several(&runs)],
+        _ => Vec::new(),
+    }
+}
+
+/// The groups that are worth showing, with their places.
+fn shown_groups(run: &Run) -> impl Iterator<Item = (usize, &GroupResult)> {
+    run.groups.iter().enumerate().filter(|(_, group)| group.points.is_some() || !run.has_scores())
+}
+
+fn out_of(score: Option<Points>, most: Option<Points>) -> [Cell; 2] {
+    [score, most].map(|points| points.map_or_else(Cell::nothing, Cell::figure))
+}
+
+fn groups_of_one(run: &Run) -> Table {
+    let mut rows =
+        vec![["group", "verdict", "score", "of", "slowest", ""].map(Cell::words).to_vec()];
+    let mut slowest = vec![None; run.groups.len()];
+    for case in run.judged() {
+        case.groups.iter().for_each(|&group| slowest[group] = slowest[group].max(Some(case.cpu)));
+    }
+    for (place, group) in shown_groups(run) {
+        let is_unmet = |need: &&GroupResult| {
+            need.verdict.is_some_and(|verdict| verdict != Verdict::Accepted)
+                || (need.pays() && need.score == Some(Points::NONE))
+        };
+        let unmet = group.needs.iter().map(|&need| &run.groups[need]).find(is_unmet);
+        let [score, most] = out_of(group.score, group.points);
+        rows.push(vec![
+            Cell::words(&group.name),
+            group.verdict.map_or(Cell::words("-"), |verdict| {
+                Cell::words(&verdict.to_string()).coloured(verdict)
+            }),
+            score,
+            most,
+            slowest[place].map_or_else(Cell::nothing, |time| Cell::figure(Time(time))),
+            unmet.map(|need| Cell::words(&format!("needs {}", need.name))).unwrap_or_default(),
+        ]);
+    }
+    if run.has_scores() {
+        let [score, most] = out_of(run.score, run.max_score);
+        rows.push(vec![
+            Cell::words("total"),
+            Cell::default(),
+            score,
+            most,
+            Cell::default(),
+            Cell::default(),
+        ]);
+    } else {
+        rows.iter_mut().for_each(|row| _ = row.drain(2..4));
+    }
+    Table { caption: format!("{} by group", phrases::program(run)), rows }
+}
+
+fn groups_of_several(runs: &[&Run]) -> Table {
+    let (first, has_scores) = (runs[0], runs[0].has_scores());
+    let groups =
+        Vec::from_iter(shown_groups(first).filter(|_| first.groups.len() > 1 || !has_scores));
+    let heading = |name: &str, points: Option<Points>| match points {
+        Some(points) => Cell::words(&format!("{name} ({points})")),
+        None => Cell::words(name),
+    };
+    let names = phrases::short_names(groups.iter().map(|(_, group)| group.name.clone()));
+    let headings = names.iter().zip(&groups).map(|(name, (_, group))| heading(name, group.points));
+    let total = has_scores.then(|| heading("total", first.max_score));
+    let mut rows =
+        vec![Vec::from_iter([Cell::words("solution")].into_iter().chain(total).chain(headings))];
+    for (run, name) in
+        runs.iter().zip(phrases::short_names(runs.iter().map(|run| phrases::program(run))))
+    {
+        let cells = groups
+            .iter()
+            .map(|&(place, _)| run.groups.get(place).map_or_else(Cell::nothing, group_cell));
+        let total = has_scores.then(|| score_cell(run));
+        rows.push([Cell::words(&name)].into_iter().chain(total).chain(cells).collect());
+    }
+    Table { caption: "by group".into(), rows }
+}
+
+/// Its score if it earned any, and otherwise why not.
+fn group_cell(group: &GroupResult) -> Cell {
+    match (group.verdict, group.score.filter(|_| group.pays())) {
+        (None, _) => Cell::nothing(),
+        (Some(Verdict::Accepted), Some(Points::NONE)) => Cell::figure(0).coloured(Verdict::Skipped),
+        (Some(Verdict::Accepted), Some(score)) => Cell::figure(score).coloured(Verdict::Accepted),
+        (Some(_), Some(score)) if score > Points::NONE => {
+            Cell::figure(score).coloured(Verdict::Partial)
+        }
+        (Some(verdict), _) => Cell::figure(verdict).coloured(verdict),
+    }
+}
+
+/// A run's score, or its verdict if it has none.
+pub fn score_cell(run: &Run) -> Cell {
+    match run.score.filter(|_| run.why_it_never_ran().is_none()) {
+        None if run.has_scores()
+            && run.verdict().is_decided()
+            && run.why_it_never_ran().is_none() =>
+        {
+            Cell::nothing()
+        }
+        None => Cell::figure(run.verdict()).coloured(run.verdict()),
+        Some(score) if Some(score) == run.max_score => {
+            Cell::figure(score).coloured(Verdict::Accepted)
+        }
+        Some(Points::NONE) => Cell::figure(0).coloured(run.verdict()),
+        Some(score) => Cell::figure(score).coloured(Verdict::Partial),
+    }
+}

@@ -1,11 +1,13 @@
 //! Decides whether an output or an input is right, by the built-in comparison or a jury program.
 
+mod awards;
 mod protocol;
 
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use self::awards::{KATTIS_SCORE_FILE, KATTIS_SHARE_FILE};
 use anyhow::Result;
 
 use self::protocol::{BLAMES_THE_JURY, KATTIS_MESSAGE_FILE, Task};
@@ -14,8 +16,8 @@ use crate::compare::{Comparison, Diff};
 use crate::compile::Program;
 use crate::config::{JuryProgram, Problem, Protocol};
 use crate::exec::{Blob, Files, Finished, Invocation, Pool};
-use crate::process::{Dialogue, Usage};
-use crate::text::Room;
+use crate::process::{Dialogue, Outcome, Usage};
+use crate::text::{self, Room};
 use crate::verdict::{Ruling, Verdict};
 
 /// Where a testlib interactor writes for the checker.
@@ -73,16 +75,51 @@ impl Jury<'_> {
         answer: &Blob,
     ) -> Result<Ruling> {
         let nothing = Blob::empty()?;
-        let (Finished { outcome, files }, _) = self.pool.run(
+        let (Finished { outcome, files }, printed) = self.pool.run(
             &self.call(checker, input, Some(output), answer),
             if checker.terms.protocol == Protocol::Kattis { output } else { &nothing },
         )?;
-        Ok(checker.terms.protocol.read(
-            Task::Check,
-            &outcome,
-            &message_in(&files)?,
-            &self.problem.jury_limits(),
-        ))
+        self.ruling(checker.terms.protocol, Task::Check, &outcome, &files, &end_of(&printed)?)
+    }
+
+    /// What a checker or an interactor has decided, by all that it left.
+    fn ruling(
+        &self,
+        protocol: Protocol,
+        task: Task,
+        outcome: &Outcome,
+        files: &Files,
+        printed: &str,
+    ) -> Result<Ruling> {
+        let file = |name: &str| files.get(Path::new(name)).map(end_of).transpose();
+        let message = file(KATTIS_MESSAGE_FILE)?.unwrap_or_default();
+        let ruling = protocol.read(task, outcome, &message, &self.problem.jury_limits());
+        let is_accepted = ruling.verdict == Verdict::Accepted;
+        let awarded = match (protocol, outcome.exit_code()) {
+            (Protocol::Testlib, Some(code)) => awards::of_testlib(code, &outcome.stderr),
+            (Protocol::Kattis, _) if ruling.verdict != Verdict::Fail => {
+                let (score, share) = (file(KATTIS_SCORE_FILE)?, file(KATTIS_SHARE_FILE)?);
+                awards::of_kattis(is_accepted, score.as_deref(), share.as_deref())
+            }
+            (Protocol::Cms, _) if is_accepted => awards::of_cms(printed),
+            _ => Ok(None),
+        };
+        let scaled = |award| awards::scaled(award, self.problem);
+        Ok(match awarded.and_then(|award| award.map(scaled).transpose()) {
+            Err(fault) => Ruling::failure(text::shortened(
+                &format!("{} gave a bad score: {fault}", task.who()),
+                300,
+            )),
+            Ok(None) => ruling,
+            Ok(award) if protocol == Protocol::Kattis => Ruling { award, ..ruling },
+            Ok(Some(award)) => {
+                let said = outcome.stderr.trim().lines().last().unwrap_or_default();
+                awards::ruling_for(
+                    award,
+                    text::shortened(said.trim_start_matches("translate:"), 1000),
+                )
+            }
+        })
     }
 
     /// What a checker has against an output that is not down to the lack of an answer.
@@ -100,9 +137,11 @@ impl Jury<'_> {
         let with_nothing = || self.run_checker(checker, input, output, &Blob::empty()?);
         Ok(match ruling.verdict {
             Verdict::Accepted => None,
-            Verdict::WrongAnswer if is_testlib => Some(ruling),
+            Verdict::WrongAnswer | Verdict::Partial if is_testlib => Some(ruling),
             // A Kattis answer need not be in the form of an output, so it must have played no part.
-            Verdict::WrongAnswer => (with_nothing()? == ruling).then_some(ruling),
+            Verdict::WrongAnswer | Verdict::Partial => {
+                (with_nothing()? == ruling).then_some(ruling)
+            }
             // Most testlib checkers read the answer first, and blame the jury if it is not valid.
             _ => match ruling.message.strip_prefix(&format!("the checker{BLAMES_THE_JURY}")) {
                 Some(reason) if with_nothing()? != ruling => Some(Ruling::new(
@@ -128,13 +167,8 @@ impl Jury<'_> {
         let (protocol, nothing) = (interactor.terms.protocol, Blob::empty()?);
         let jury = self.call(interactor, input, None, answer.unwrap_or(&nothing));
         let (dialogue, mut files) =
-            self.pool.converse(solution, jury, protocol.accepting_code())?;
-        let ruling = protocol.read(
-            Task::Interact,
-            &dialogue.interactor,
-            &message_in(&files)?,
-            &self.problem.jury_limits(),
-        );
+            self.pool.converse(solution, jury, &protocol.content_codes())?;
+        let ruling = self.ruling(protocol, Task::Interact, &dialogue.interactor, &files, "")?;
         let summary = files.remove(Path::new(SUMMARY_FILE)).unwrap_or(nothing);
         Ok(Interaction { dialogue, ruling, summary })
     }
@@ -187,7 +221,13 @@ impl Jury<'_> {
                 call.attach("answer", answer);
                 // The feedback folder is the scratch folder that it starts in.
                 call.arguments.push("./".into());
-                call.files_out.push(KATTIS_MESSAGE_FILE.as_ref());
+                call.files_out.extend(
+                    [KATTIS_MESSAGE_FILE, KATTIS_SCORE_FILE, KATTIS_SHARE_FILE].map(Path::new),
+                );
+            }
+            Protocol::Cms => {
+                call.attach("answer", answer);
+                output.inspect(|output| call.attach("output", output));
             }
         }
         call.arguments.extend([&terms.arguments, self.arguments].concat());
@@ -195,9 +235,8 @@ impl Jury<'_> {
     }
 }
 
-/// The end of what a Kattis program left for the judges.
-fn message_in(files: &Files) -> io::Result<String> {
-    let Some(file) = files.get(Path::new(KATTIS_MESSAGE_FILE)) else { return Ok(String::new()) };
+/// All of a message or a score, unless it is far too long.
+fn end_of(file: &Blob) -> io::Result<String> {
     let bytes = file.contents()?;
     Ok(String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(8 << 10)..]).into_owned())
 }

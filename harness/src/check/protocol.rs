@@ -1,4 +1,4 @@
-//! What the way that a jury program ends means, under testlib's rules and under Kattis's.
+//! What the way that a jury program ends means, under each protocol.
 
 use crate::config::Protocol;
 use crate::process::{Crash, Limits, Outcome};
@@ -15,12 +15,30 @@ pub enum Task {
     Validate,
 }
 
-impl Protocol {
-    pub(super) fn accepting_code(self) -> i32 {
+impl Task {
+    pub fn who(self) -> &'static str {
         match self {
-            Protocol::Testlib => 0,
+            Task::Check => "the checker",
+            Task::Interact => "the interactor",
+            Task::Validate => "the validator",
+        }
+    }
+}
+
+impl Protocol {
+    fn accepting_code(self) -> i32 {
+        match self {
+            Protocol::Testlib | Protocol::Cms => 0,
             Protocol::Kattis => 42,
         }
+    }
+
+    /// Those with which an interactor may have nothing against the solution.
+    pub(super) fn content_codes(self) -> Vec<i32> {
+        [self.accepting_code()]
+            .into_iter()
+            .chain((self == Protocol::Testlib).then_some(7))
+            .collect()
     }
 
     fn rejects_with(self, code: i32) -> bool {
@@ -28,6 +46,7 @@ impl Protocol {
             // Wrong answer, presentation error, text after the answer, unexpected end of file.
             Protocol::Testlib => matches!(code, 1 | 2 | 4 | 8),
             Protocol::Kattis => code == 43,
+            Protocol::Cms => false,
         }
     }
 
@@ -48,11 +67,7 @@ impl Protocol {
             _ => said,
         };
         let said = text::shortened(said, 1000);
-        let who = match task {
-            Task::Check => "the checker",
-            Task::Interact => "the interactor",
-            Task::Validate => "the validator",
-        };
+        let who = task.who();
         let rejection = || {
             let reason = if said.is_empty() { format!("rejected by {who}") } else { said.clone() };
             Ruling::new(
@@ -67,11 +82,7 @@ impl Protocol {
         }
 
         let code = outcome.exit_code();
-        let gives_points = code == Some(7) || said.starts_with("partially correct");
         match code {
-            _ if self == Protocol::Testlib && task != Task::Validate && gives_points => {
-                failure(&format!("partial scores are not supported ({said})"))
-            }
             Some(code) if code == self.accepting_code() => Ruling::new(Verdict::Accepted, said),
             Some(code @ (0 | 42)) => failure(&format!(
                 "exit code {code} means nothing in its protocol: see --protocol, \
@@ -112,8 +123,7 @@ mod tests {
             (Testlib, Check, exited(1, "differs"), "WA", "differs"),
             (Testlib, Check, exited(8, ""), "WA", "rejected by the checker"),
             (Testlib, Check, exited(3, "bad answer"), "FAIL", BLAMES_THE_JURY),
-            (Testlib, Check, exited(7, "points 5"), "FAIL", "partial scores"),
-            (Testlib, Check, exited(1, "partially correct (1)"), "FAIL", "partial scores"),
+            (Cms, Check, exited(1, "no file"), "FAIL", "exit code 1"),
             (Testlib, Check, exited(42, ""), "FAIL", "see --protocol"),
             (
                 Testlib,

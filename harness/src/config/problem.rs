@@ -11,7 +11,7 @@ use crate::description::Description;
 use crate::process::{Limits, USUAL_STDERR};
 use crate::system::HOST;
 use crate::units::ByteSize;
-use crate::verdict::Expectation;
+use crate::verdict::{Expectation, Points};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -126,6 +126,12 @@ impl Problem {
                             remove the checker, or use the testlib protocol"
                     .into());
             }
+            (Some(_), _) if protocol == Protocol::Cms => {
+                return Err(
+                    "the CMS protocol is for a checker: remove the interactor, or use another"
+                        .into(),
+                );
+            }
             (Some(interactor), checker) => Judging::Dialogue { interactor, checker },
         };
         let (input, output) = (&settings.input_file, &settings.output_file);
@@ -137,6 +143,9 @@ impl Problem {
             return Err(
                 "`input-file` and `output-file` are one file: give each its own name".into()
             );
+        }
+        if settings.checker_scale == Some(Points::NONE) {
+            return Err("`checker-scale` is what earns a case in full, so it cannot be 0".into());
         }
         let validators = table.validator.unwrap_or_default().0.into_iter();
         Ok(Problem {
@@ -226,6 +235,7 @@ fn unused_keys(name: &str, table: &ProblemTable) -> Vec<String> {
         ),
         (table.compare.is_some() && has_judge, "compare", "its checker or interactor decides"),
         (has_checker_args && !has_judge, "checker-args", "it has no checker"),
+        (table.checker_scale.is_some() && !has_judge, "checker-scale", "it has no checker"),
         (has_validator_args && !has_validator, "validator-args", "it has no validator"),
         (
             table.protocol.is_some() && !has_judge && !has_validator,

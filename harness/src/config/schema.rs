@@ -113,6 +113,7 @@ problem_keys! {
         nearby_cases: bool,
         input_file: FileName,
         output_file: FileName,
+        checker_scale: Points,
     }
     shared {
         time_limit: Time = Time(Duration::from_secs(2)),
@@ -172,6 +173,7 @@ pub enum Protocol {
     #[default]
     Testlib,
     Kattis,
+    Cms,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -53,8 +53,8 @@ struct Relay<'a> {
     core: Core,
     solution: Party<'a>,
     interactor: Party<'a>,
-    /// The exit code by which the interactor accepts.
-    accept: i32,
+    /// The exit codes by which the interactor accepts.
+    accept: &'a [i32],
     interactor_first: bool,
     /// Of the interactor, once the solution has said its last.
     asleep_since: Option<Instant>,
@@ -63,12 +63,12 @@ struct Relay<'a> {
 
 impl Pool {
     /// Runs both programs to their ends. The solution is dismissed if the interactor ends first, in
-    /// any way but with the exit code `accept`. Also returns the interactor's files.
+    /// any way but with an exit code in `accept`. Also returns the interactor's files.
     pub fn converse(
         &self,
         solution: Invocation,
         interactor: Invocation,
-        accept: i32,
+        accept: &[i32],
     ) -> Result<(Dialogue, Files)> {
         let (questions, solution_out, interactor_in) = Lane::new()?;
         let (answers, interactor_out, solution_in) = Lane::new()?;
@@ -236,8 +236,8 @@ impl<'a> Relay<'a> {
         let finished = self.pool.finish(worker, &self.party(who).invocation)?;
         if who == Interactor {
             self.interactor_first = self.solution.lane.close();
-            let has_objected =
-                self.interactor_first && finished.outcome.exit_code() != Some(self.accept);
+            let has_objected = self.interactor_first
+                && !finished.outcome.exit_code().is_some_and(|code| self.accept.contains(&code));
             if has_objected {
                 self.solution.dismiss();
             }

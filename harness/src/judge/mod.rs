@@ -106,10 +106,12 @@ impl<'a> Judge<'a> {
     ) -> Result<Trial> {
         let mut trial = self.run(candidate, input, answer)?;
         if trial.ruling.verdict == Verdict::Accepted && self.problem().judging.needs_answers() {
+            let of_the_interactor = trial.ruling.award;
             (trial.ruling, trial.diff) = match answer {
                 Some(answer) => self.check(input, &trial.output, answer)?,
                 None => (self.check_without_answer(input, &trial.output)?, None),
             };
+            trial.ruling.award = trial.ruling.award.or(of_the_interactor);
         }
         let names_no_file = self.problem().settings.output_file.is_none();
         let only_wrote_files =

@@ -79,7 +79,7 @@ impl Trial {
     ) -> Result<Evidence> {
         let is_about_output = matches!(
             self.ruling.verdict,
-            Verdict::WrongAnswer | Verdict::Unchecked | Verdict::Fail
+            Verdict::WrongAnswer | Verdict::Partial | Verdict::Unchecked | Verdict::Fail
         );
         let is_whole = detail == Detail::Whole;
         let show_both =

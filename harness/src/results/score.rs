@@ -74,9 +74,17 @@ impl Run {
                 "the checker gave {points} points, and the problem has none: {cure}"
             ));
         }
+        // With nothing to take a share of, the verdict still says that it fell short.
+        if !self.has_scores()
+            && ruling.verdict == Verdict::Accepted
+            && matches!(ruling.award, Some(Award::Share(..1.0)))
+        {
+            ruling.verdict = Verdict::Partial;
+        }
         for group in paying.clone() {
             let worth = group.worth();
-            let Some(earned) = ruling.award.map(|award| award.out_of(worth)) else { break };
+            let award = ruling.award.filter(|_| ruling.verdict.is_decided());
+            let Some(earned) = award.map(|award| award.out_of(worth)) else { break };
             if earned.exceeds(worth) {
                 *ruling = Ruling::failure(format!(
                     "the checker gave {earned} points, and in {} a case is worth {worth}: \

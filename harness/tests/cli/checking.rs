@@ -86,7 +86,7 @@ fn a_testlib_checker_is_read_by_its_exit_code() {
     assert_eq!(folder.verdicts(run), "AC WA WA WA FAIL FAIL FAIL FAIL");
     folder
         .harness(&format!("{run} -v"))
-        .expect(2, &["got that wanted this", "partial scores", "ValueError"]);
+        .expect(2, &["got that wanted this", "needs `points N`", "ValueError"]);
 }
 
 #[test]

@@ -169,3 +169,60 @@ fn a_problems_own_points_are_shared_by_its_cases() {
     folder.harness("run sum a.c").expect(1, &["66.67 of 100 points"]);
     folder.harness("run").expect(0, &["100 of 100 points"]);
 }
+
+/// A checker that does what the input's second line says: `EXIT_CODE WHERE TEXT`.
+const OBEDIENT: &str = r#"#include <stdio.h>
+#include <string.h>
+int main(int count, char **words) {
+    char place[99], text[99];
+    int code;
+    fscanf(fopen(words[1], "r"), "%*d %*d %d %s %[^\n]", &code, place, text);
+    fputs(text, !strcmp(place, "out") ? stdout : !strcmp(place, "err") ? stderr : fopen(place, "w"));
+    return code;
+}"#;
+
+#[test]
+fn checkers_give_partial_scores_and_a_bad_one_is_the_jurys_fault() {
+    let folder = Folder::new();
+    folder.program("sum.c").write("check.c", OBEDIENT);
+    let (min, sum) = ("points = 20\nrule = 'min'", "points = 20\nrule = 'sum'");
+    for (keys, group, orders, verdicts, score) in [
+        ("", sum, ["7 err points 2.5 so so", "0 err ok"], "PC AC", json!(12.5)),
+        ("", sum, ["7 err points 10", "3 err partially correct (3)"], "AC PC", json!(13.0)),
+        ("", sum, ["7 err points 11", "7 err points"], "FAIL FAIL", json!(null)),
+        ("", min, ["7 err points 0", "0 err ok"], "WA SKIPPED", json!(0.0)),
+        ("", "points = 20", ["7 err points 19", "0 err ok"], "PC SKIPPED", json!(0.0)),
+        ("", "", ["7 err points 1", "0 err ok"], "FAIL AC", json!(null)),
+        ("checker-scale = 100", min, ["7 err points 50", "7 err points 75"], "PC PC", json!(10.0)),
+        (
+            "protocol = 'kattis'",
+            sum,
+            ["42 score.txt 4", "42 score_multiplier.txt .5"],
+            "PC PC",
+            json!(9.0),
+        ),
+        (
+            "protocol = 'kattis'",
+            sum,
+            ["43 score.txt 0", "42 score.txt many"],
+            "FAIL FAIL",
+            json!(null),
+        ),
+        ("protocol = 'cms'", min, ["0 out 1.0", "0 out 0.25"], "AC PC", json!(5.0)),
+        ("protocol = 'cms'", sum, ["0 out 0", "0 out 1.5"], "WA FAIL", json!(null)),
+    ] {
+        folder.write(
+            "judge.toml",
+            format!("[problems.p]\nchecker = 'check.c'\n{keys}\n[problems.p.groups.g]\n{group}"),
+        );
+        for (number, order) in orders.iter().enumerate() {
+            folder.case(&format!("cases/p/g/{number}"), format!("1 2\n{order}\n"), "3\n");
+        }
+        let result = folder.result("run p sum.c");
+        assert_eq!(
+            (&*verdicts_in(&result), &result["runs"][0]["score"]),
+            (verdicts, &score),
+            "{orders:?}"
+        );
+    }
+}

@@ -1,5 +1,6 @@
 //! Finds a problem's cases on disk.
 
+mod bests;
 pub mod companion;
 pub mod contest;
 mod layout;
@@ -17,6 +18,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
+pub use self::bests::{Best, Bests};
 pub use self::layout::{can_name_a_case, is_case_file, is_litter};
 pub use self::listing::Listing;
 pub use self::membership::{Membership, notes_on_groups};

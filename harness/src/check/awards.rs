@@ -49,6 +49,17 @@ pub fn of_cms(printed: &str) -> Awarded {
     share(printed.lines().next().unwrap_or_default().trim()).map(Some)
 }
 
+/// The last line like `Score = 123`, and the lines before it, which say what is wrong.
+pub fn of_atcoder(said: &str) -> (Awarded, &str) {
+    let mut starts = said.rmatch_indices("Score = ").map(|(start, _)| said.split_at(start));
+    match starts.find(|(before, _)| before.is_empty() || before.ends_with('\n')) {
+        Some((before, line)) => {
+            (points(line.split_whitespace().nth(2).unwrap_or_default()).map(Some), before)
+        }
+        None => (Err(format!("there is no line `Score = N` in {:?}", said.trim())), ""),
+    }
+}
+
 /// Turns points into a share if the problem says what they are out of.
 pub fn scaled(award: Award, problem: &Problem) -> Result<Award, String> {
     match (award, problem.settings.checker_scale) {
@@ -64,7 +75,8 @@ pub fn scaled(award: Award, problem: &Problem) -> Result<Award, String> {
 pub fn ruling_for(award: Award, message: String) -> Ruling {
     let verdict = match award {
         Award::Points(Points::NONE) | Award::Share(0.0) => {
-            return Ruling::new(Verdict::WrongAnswer, message);
+            let reason = if message.is_empty() { "it got no points".into() } else { message };
+            return Ruling::new(Verdict::WrongAnswer, reason);
         }
         Award::Share(..1.0) => Verdict::Partial,
         Award::Share(_) | Award::Points(_) => Verdict::Accepted,
@@ -86,6 +98,8 @@ mod tests {
         assert_eq!(of_testlib(1, "points are not on a line"), Ok(None));
         assert_eq!(of_kattis(true, Some("1e1\r\n"), None), points(10.0));
         assert_eq!(of_kattis(true, None, Some("0.5")), Ok(Some(Award::Share(0.5))));
+        assert_eq!(of_atcoder("Score = 1\nno Score = 2\n"), (points(1.0), ""));
+        assert_eq!(of_atcoder("too far\nScore = 0"), (points(0.0), "too far\n"));
         assert_eq!(of_cms("1.0\nmore"), Ok(Some(Award::Share(1.0))));
     }
 
@@ -101,6 +115,7 @@ mod tests {
             of_kattis(true, None, Some("1.01")),
             of_kattis(false, Some("0"), None),
             of_cms(""),
+            of_atcoder("Usage: vis <input> <output>").0,
             of_cms("inf"),
         ] {
             assert!(awarded.is_err(), "{awarded:?}");

@@ -2,22 +2,24 @@
 
 mod awards;
 mod protocol;
+mod ruling;
 
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use self::awards::{KATTIS_SCORE_FILE, KATTIS_SHARE_FILE};
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use self::protocol::{BLAMES_THE_JURY, KATTIS_MESSAGE_FILE, Task};
 use crate::catalog;
 use crate::compare::{Comparison, Diff};
 use crate::compile::Program;
 use crate::config::{JuryProgram, Problem, Protocol};
-use crate::exec::{Blob, Files, Finished, Invocation, Pool};
-use crate::process::{Dialogue, Outcome, Usage};
-use crate::text::{self, Room};
+use crate::exec::{Blob, Finished, Invocation, Pool};
+use crate::process::{Dialogue, Usage};
+use crate::system::HOST;
+use crate::text::Room;
 use crate::verdict::{Ruling, Verdict};
 
 /// Where a testlib interactor writes for the checker.
@@ -79,47 +81,7 @@ impl Jury<'_> {
             &self.call(checker, input, Some(output), answer),
             if checker.terms.protocol == Protocol::Kattis { output } else { &nothing },
         )?;
-        self.ruling(checker.terms.protocol, Task::Check, &outcome, &files, &end_of(&printed)?)
-    }
-
-    /// What a checker or an interactor has decided, by all that it left.
-    fn ruling(
-        &self,
-        protocol: Protocol,
-        task: Task,
-        outcome: &Outcome,
-        files: &Files,
-        printed: &str,
-    ) -> Result<Ruling> {
-        let file = |name: &str| files.get(Path::new(name)).map(end_of).transpose();
-        let message = file(KATTIS_MESSAGE_FILE)?.unwrap_or_default();
-        let ruling = protocol.read(task, outcome, &message, &self.problem.jury_limits());
-        let is_accepted = ruling.verdict == Verdict::Accepted;
-        let awarded = match (protocol, outcome.exit_code()) {
-            (Protocol::Testlib, Some(code)) => awards::of_testlib(code, &outcome.stderr),
-            (Protocol::Kattis, _) if ruling.verdict != Verdict::Fail => {
-                let (score, share) = (file(KATTIS_SCORE_FILE)?, file(KATTIS_SHARE_FILE)?);
-                awards::of_kattis(is_accepted, score.as_deref(), share.as_deref())
-            }
-            (Protocol::Cms, _) if is_accepted => awards::of_cms(printed),
-            _ => Ok(None),
-        };
-        let scaled = |award| awards::scaled(award, self.problem);
-        Ok(match awarded.and_then(|award| award.map(scaled).transpose()) {
-            Err(fault) => Ruling::failure(text::shortened(
-                &format!("{} gave a bad score: {fault}", task.who()),
-                300,
-            )),
-            Ok(None) => ruling,
-            Ok(award) if protocol == Protocol::Kattis => Ruling { award, ..ruling },
-            Ok(Some(award)) => {
-                let said = outcome.stderr.trim().lines().last().unwrap_or_default();
-                awards::ruling_for(
-                    award,
-                    text::shortened(said.trim_start_matches("translate:"), 1000),
-                )
-            }
-        })
+        self.ruling(checker.terms.protocol, Task::Check, &outcome, &files, Some(&printed))
     }
 
     /// What a checker has against an output that is not down to the lack of an answer.
@@ -165,10 +127,15 @@ impl Jury<'_> {
         answer: Option<&Blob>,
     ) -> Result<Interaction> {
         let (protocol, nothing) = (interactor.terms.protocol, Blob::empty()?);
-        let jury = self.call(interactor, input, None, answer.unwrap_or(&nothing));
+        let mut jury = self.call(interactor, input, None, answer.unwrap_or(&nothing));
+        if protocol == Protocol::Atcoder {
+            let bridge =
+                HOST.tester_bridge.context("AtCoder's testers need a Unix shell: use WSL")?;
+            jury.run_through(bridge);
+        }
         let (dialogue, mut files) =
             self.pool.converse(solution, jury, &protocol.content_codes())?;
-        let ruling = self.ruling(protocol, Task::Interact, &dialogue.interactor, &files, "")?;
+        let ruling = self.ruling(protocol, Task::Interact, &dialogue.interactor, &files, None)?;
         let summary = files.remove(Path::new(SUMMARY_FILE)).unwrap_or(nothing);
         Ok(Interaction { dialogue, ruling, summary })
     }
@@ -205,7 +172,11 @@ impl Jury<'_> {
         answer: &'b Blob,
     ) -> Invocation<'b> {
         let mut call = Invocation::new(&program.command, self.problem.jury_limits());
-        call.attach("input", input);
+        if terms.protocol == Protocol::Atcoder && output.is_none() {
+            call.place("input".as_ref(), input);
+        } else {
+            call.attach("input", input);
+        }
         match terms.protocol {
             Protocol::Testlib => {
                 match output {
@@ -225,6 +196,7 @@ impl Jury<'_> {
                     [KATTIS_MESSAGE_FILE, KATTIS_SCORE_FILE, KATTIS_SHARE_FILE].map(Path::new),
                 );
             }
+            Protocol::Atcoder => _ = output.inspect(|output| call.attach("output", output)),
             Protocol::Cms => {
                 call.attach("answer", answer);
                 output.inspect(|output| call.attach("output", output));
@@ -233,10 +205,4 @@ impl Jury<'_> {
         call.arguments.extend([&terms.arguments, self.arguments].concat());
         call
     }
-}
-
-/// All of a message or a score, unless it is far too long.
-fn end_of(file: &Blob) -> io::Result<String> {
-    let bytes = file.contents()?;
-    Ok(String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(8 << 10)..]).into_owned())
 }

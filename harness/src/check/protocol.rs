@@ -28,7 +28,7 @@ impl Task {
 impl Protocol {
     fn accepting_code(self) -> i32 {
         match self {
-            Protocol::Testlib | Protocol::Cms => 0,
+            Protocol::Testlib | Protocol::Cms | Protocol::Atcoder => 0,
             Protocol::Kattis => 42,
         }
     }
@@ -46,7 +46,7 @@ impl Protocol {
             // Wrong answer, presentation error, text after the answer, unexpected end of file.
             Protocol::Testlib => matches!(code, 1 | 2 | 4 | 8),
             Protocol::Kattis => code == 43,
-            Protocol::Cms => false,
+            Protocol::Cms | Protocol::Atcoder => false,
         }
     }
 

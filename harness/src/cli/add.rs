@@ -70,7 +70,7 @@ impl Add {
         drop(progress);
 
         let standing = match has_answer {
-            false if problem.judging.needs_answers() => {
+            false if problem.needs_answers() => {
                 " with no answer, so it will be unchecked: there is no reference and no --answer"
             }
             false => "",

@@ -13,6 +13,7 @@ use crate::config::{FileName, Overrides, ProblemTable, Protocol, Written};
 use crate::judge;
 use crate::results::Shard;
 use crate::units::{ByteSize, Time};
+use crate::verdict::Objective;
 use crate::workflows::Request;
 
 pub fn existing(text: &str) -> Result<PathBuf, String> {
@@ -75,6 +76,9 @@ pub struct Rules {
     /// How checkers, interactors and validators are called
     #[arg(long, ignore_case = true)]
     protocol: Option<Protocol>,
+    /// Take the checker's points as the score, as in a heuristic contest
+    #[arg(long, ignore_case = true, conflicts_with = "compare")]
+    objective: Option<Objective>,
     /// Build solutions with overflow checks or sanitizers
     #[arg(long)]
     debug: bool,
@@ -111,6 +115,7 @@ impl Rules {
             ("--checker", self.checker.is_some()),
             ("--interactor", self.interactor.is_some()),
             ("--protocol", self.protocol.is_some()),
+            ("--objective", self.objective.is_some()),
         ];
         options.into_iter().filter_map(|(option, is_given)| is_given.then_some(option))
     }
@@ -126,6 +131,7 @@ impl Rules {
             checker: self.checker,
             interactor: self.interactor,
             protocol: self.protocol,
+            objective: self.objective,
             ..ProblemTable::default()
         };
         let paths = attempts.solutions.into_iter().map(Source::Path);

@@ -184,7 +184,7 @@ impl Session<'_> {
         } else {
             "crashes, which --debug makes likelier, and broken limits"
         };
-        (references.is_empty() && judging.needs_answers())
+        (references.is_empty() && self.problem.needs_answers())
             .then(|| format!("with no --reference, it can find only {found}"))
     }
 

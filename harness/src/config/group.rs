@@ -112,8 +112,14 @@ impl Config {
         Ok(group)
     }
 
-    /// Fails if `expect` speaks of a group or a score that the problem does not have.
-    pub(super) fn check_expectations(&self, problem: &Problem) -> Result<()> {
+    /// Fails for points beside an objective, or if `expect` speaks of what the problem does not have.
+    pub(super) fn check_scores(&self, problem: &Problem) -> Result<()> {
+        if problem.settings.objective.is_some()
+            && problem.groups.iter().any(|group| group.points > Some(Points::NONE))
+        {
+            let reason = "with an `objective` the checker's points are the score: remove `points`";
+            bail!(self.mistake(&["problems", &problem.name, "points"], reason.into()));
+        }
         let names = problem.groups.iter().map(|group| &group.name);
         for clause in problem.expect.iter().flat_map(|(_, expected)| &expected.0) {
             let group =

@@ -211,7 +211,7 @@ impl Config {
         let Overrides { cases, keys } = overrides.clone();
         // These are two ways to check an output, so choosing one gives up the other.
         if keys.compare.is_some() && table.interactor.is_none() {
-            (table.checker, table.checker_args) = (None, None);
+            (table.checker, table.checker_args, table.objective) = (None, None, None);
         } else if keys.checker.is_some() {
             table.compare = None;
         }
@@ -222,9 +222,17 @@ impl Config {
         let problem = Problem::new(name, cases, keys.over(table), &self.file.defaults);
         let problem = problem.map(|problem| Problem { description, groups, ..problem }).or_else(
             |reason| {
-                let ProblemTable { checker, interactor, protocol, input_file, output_file, .. } =
-                    &overrides.keys;
-                let is_overridden = checker.is_some()
+                let ProblemTable {
+                    objective,
+                    checker,
+                    interactor,
+                    protocol,
+                    input_file,
+                    output_file,
+                    ..
+                } = &overrides.keys;
+                let is_overridden = objective.is_some()
+                    || checker.is_some()
                     || interactor.is_some()
                     || protocol.is_some()
                     || input_file.is_some()
@@ -237,7 +245,11 @@ impl Config {
                 }
             },
         )?;
-        self.check_expectations(&problem).map(|()| problem)
+        // `--compare` may have taken away the checker that gives them.
+        if overrides.keys.compare.is_none() {
+            self.check_scores(&problem)?;
+        }
+        Ok(problem)
     }
 
     /// With the constraints of a group too, if its name and those are given.

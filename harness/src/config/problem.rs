@@ -10,6 +10,7 @@ use crate::compare::Comparison;
 use crate::description::Description;
 use crate::process::{Limits, USUAL_STDERR};
 use crate::system::HOST;
+use crate::text;
 use crate::units::ByteSize;
 use crate::verdict::{Expectation, Points};
 
@@ -95,7 +96,7 @@ impl<Program> Judging<Program> {
     }
 
     /// An interactor with no checker after it gives the verdict by itself.
-    pub fn needs_answers(&self) -> bool {
+    pub fn checks_output(&self) -> bool {
         !matches!(self, Judging::Dialogue { checker: None, .. })
     }
 }
@@ -109,7 +110,7 @@ impl Problem {
         defaults: &Defaults,
     ) -> Result<Problem, String> {
         let (settings, notes) = (table.settings(defaults), unused_keys(name, &table));
-        let protocol = table.protocol.unwrap_or_default();
+        let protocol = table.protocol.unwrap_or_else(|| usual_protocol(&table));
         let called_with = |arguments: Option<Vec<String>>| {
             move |path| JuryProgram {
                 path,
@@ -121,8 +122,8 @@ impl Problem {
         let judging = match (table.interactor.map(&judge), table.checker.map(&judge)) {
             (None, None) => Judging::Compare(settings.compare),
             (None, Some(checker)) => Judging::Checker(checker),
-            (Some(_), Some(_)) if protocol == Protocol::Kattis => {
-                return Err("a Kattis interactor leaves nothing for a checker to read: \
+            (Some(_), Some(_)) if protocol != Protocol::Testlib => {
+                return Err("only a testlib interactor leaves something for a checker to read: \
                             remove the checker, or use the testlib protocol"
                     .into());
             }
@@ -143,6 +144,17 @@ impl Problem {
             return Err(
                 "`input-file` and `output-file` are one file: give each its own name".into()
             );
+        }
+        match (settings.objective, &judging) {
+            (Some(_), Judging::Compare(_)) => {
+                return Err(
+                    "an `objective` needs a `checker` or an `interactor` to give the scores".into(),
+                );
+            }
+            (Some(_), _) if protocol == Protocol::Cms || settings.checker_scale.is_some() => {
+                return Err("an `objective` takes points, and not the shares that `checker-scale` or the CMS protocol give".into());
+            }
+            _ => {}
         }
         if settings.checker_scale == Some(Points::NONE) {
             return Err("`checker-scale` is what earns a case in full, so it cannot be 0".into());
@@ -168,11 +180,18 @@ impl Problem {
     }
 
     pub fn has_points(&self) -> bool {
-        self.groups.iter().any(|group| group.points.is_some())
+        self.settings.objective.is_none() && self.groups.iter().any(|group| group.points.is_some())
     }
 
     pub fn has_scores(&self) -> bool {
-        self.has_points()
+        self.has_points() || self.settings.objective.is_some()
+    }
+
+    /// Where it does not, a checker is given an empty answer for a case that has none.
+    pub fn needs_answers(&self) -> bool {
+        let has_a_scorer =
+            self.judging.checker().is_some_and(|checker| checker.protocol == Protocol::Atcoder);
+        self.judging.checks_output() && self.settings.objective.is_none() && !has_a_scorer
     }
 
     pub fn limits(&self) -> Limits {
@@ -216,6 +235,19 @@ impl Problem {
 
     pub fn programs_for(&self, duties: &[Duty]) -> impl Iterator<Item = &Path> + Clone {
         self.programs().filter(|(duty, _)| duties.contains(duty)).map(|(_, path)| path)
+    }
+}
+
+/// AtCoder's scorers are known by the line that they print. Neither protocol takes what a program of
+/// the other says for a score, so a wrong choice here gives FAIL.
+fn usual_protocol(table: &ProblemTable) -> Protocol {
+    let scorer =
+        table.checker.as_ref().or(table.interactor.as_ref()).filter(|_| table.objective.is_some());
+    let code = scorer.and_then(|path| text::read(path).ok()).unwrap_or_default();
+    if code.contains("Score = ") && !code.contains("testlib") {
+        Protocol::Atcoder
+    } else {
+        Protocol::Testlib
     }
 }
 

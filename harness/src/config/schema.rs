@@ -10,7 +10,7 @@ use super::Language;
 use super::values::{FileName, Paths, Written};
 use crate::compare::Comparison;
 use crate::units::{ByteSize, Time};
-use crate::verdict::{Expectation, Points, Rule};
+use crate::verdict::{Expectation, Objective, Points, Rule};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -114,6 +114,7 @@ problem_keys! {
         input_file: FileName,
         output_file: FileName,
         checker_scale: Points,
+        objective: Objective,
     }
     shared {
         time_limit: Time = Time(Duration::from_secs(2)),
@@ -174,6 +175,7 @@ pub enum Protocol {
     Testlib,
     Kattis,
     Cms,
+    Atcoder,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

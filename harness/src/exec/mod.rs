@@ -22,6 +22,8 @@ use crate::system;
 /// One run of a command.
 pub struct Invocation<'a> {
     command: &'a Command,
+    /// Words that go before the command's own.
+    launcher: &'a [&'a str],
     pub limits: Limits,
     pub arguments: Vec<String>,
     attachments: Vec<&'a Blob>,
@@ -35,12 +37,18 @@ impl<'a> Invocation<'a> {
     pub fn new(command: &'a Command, limits: Limits) -> Self {
         Invocation {
             command,
+            launcher: &[],
             limits,
             arguments: vec![],
             attachments: vec![],
             files_in: vec![],
             files_out: vec![],
         }
+    }
+
+    /// Has another program start the command, which it is given as its last arguments.
+    pub fn run_through(&mut self, launcher: &'a [&'a str]) {
+        self.launcher = launcher;
     }
 
     /// Passes `blob` as the next argument: as an open file if the system has paths for those, and
@@ -51,9 +59,14 @@ impl<'a> Invocation<'a> {
             self.attachments.push(blob);
         } else {
             self.arguments.push(name.into());
-            self.files_in.push((name.as_ref(), blob));
-            self.limits.output.0 += blob.size().0;
+            self.place(name.as_ref(), blob);
         }
+    }
+
+    /// Puts a copy of `blob` in the scratch folder, where it does not count against the limit.
+    pub fn place(&mut self, name: &'a Path, blob: &'a Blob) {
+        self.files_in.push((name, blob));
+        self.limits.output.0 += blob.size().0;
     }
 }
 

@@ -158,6 +158,7 @@ impl Worker {
 
     pub fn start(&self, invocation: &Invocation, stdin: &File, stdout: &File) -> Result<()> {
         let mut command = invocation.command.clone();
+        command.words.splice(..0, invocation.launcher.iter().map(|&word| word.into()));
         command.words.extend_from_slice(&invocation.arguments);
         let attachments = invocation.attachments.iter().map(|blob| blob.file());
         let files: Vec<_> = [stdin, stdout].into_iter().chain(attachments).collect();

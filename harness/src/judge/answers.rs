@@ -147,8 +147,7 @@ impl Judge<'_> {
     }
 
     pub fn first_reference(&self, input: &Blob, limits: Limits) -> Result<Option<Trial>> {
-        let first =
-            self.problem().references.first().filter(|_| self.problem().judging.needs_answers());
+        let first = self.problem().references.first().filter(|_| self.problem().needs_answers());
         let Some(path) = first else { return Ok(None) };
         let program = &self.engine.jury_program(path, self.problem())?;
         self.run(Candidate::reference(program, limits), input, None).map(Some)
@@ -201,7 +200,9 @@ impl Judge<'_> {
             .judging
             .checker()
             .is_some_and(|checker| checker.terms.protocol == Protocol::Testlib);
-        if let Some(answer) = answer.filter(|_| finished && can_swap) {
+        if let Some(answer) =
+            answer.filter(|_| finished && can_swap && self.problem().needs_answers())
+        {
             let (swapped, _) = self.check(input, answer, &trial.output)?;
             if swapped.verdict == Verdict::WrongAnswer {
                 trial.ruling.verdict = Verdict::WrongAnswer;

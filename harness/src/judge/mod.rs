@@ -105,10 +105,13 @@ impl<'a> Judge<'a> {
         answer: Option<&Blob>,
     ) -> Result<Trial> {
         let mut trial = self.run(candidate, input, answer)?;
-        if trial.ruling.verdict == Verdict::Accepted && self.problem().judging.needs_answers() {
+        if trial.ruling.verdict == Verdict::Accepted && self.problem().judging.checks_output() {
             let of_the_interactor = trial.ruling.award;
             (trial.ruling, trial.diff) = match answer {
                 Some(answer) => self.check(input, &trial.output, answer)?,
+                None if !self.problem().needs_answers() => {
+                    self.check(input, &trial.output, &Blob::empty()?)?
+                }
                 None => (self.check_without_answer(input, &trial.output)?, None),
             };
             trial.ruling.award = trial.ruling.award.or(of_the_interactor);

@@ -24,8 +24,7 @@ impl Judge<'_> {
         call.files_out.extend(writes);
         let mut nothing = None;
         if let Some(name) = reads {
-            call.files_in.push((name, input));
-            call.limits.output.0 += input.size().0;
+            call.place(name, input);
             // A solution that reads stdin would fail on the real judge.
             nothing = is_strict.then(Blob::empty).transpose()?;
         }

@@ -17,6 +17,8 @@ use crate::verdict::Verdict;
 /// Past this many, the page would be slow to open, and the JSON is the better source.
 const MOST_TABLE_CELLS: usize = 50_000;
 
+/// More cases than this are compared only in the table that is folded away.
+const MOST_COMPARED: usize = 30;
 const ONLY_OWN_STYLES: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 pub fn is_our_page(start: &str) -> bool {
@@ -79,7 +81,7 @@ fn problem(number: usize, runs: &[Run], purpose: Purpose) -> Markup {
                 small { (Time(runs[0].time_limit)) " · " (runs[0].memory_limit) }
             }
             @if purpose == Purpose::Bench { (bench_table(runs)) }
-            @for scores in matrix::tables(runs) { (table(&scores)) }
+            @for scores in matrix::tables(runs, MOST_COMPARED) { (table(&scores)) }
             @for (series, run) in runs.iter().enumerate() {
                 (grid_row(number, series, run, &columns))
             }

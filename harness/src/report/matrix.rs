@@ -1,14 +1,21 @@
 //! The scores of one problem's programs, side by side.
 
-use super::phrases;
 use super::table::{Cell, Table};
-use crate::results::{GroupResult, Role, Run};
+use super::{phrases, rivals};
+use crate::results::{GroupResult, Rivalry, Role, Run};
 use crate::units::Time;
 use crate::verdict::{Points, Verdict};
 
-/// There are none for a problem with no groups.
-pub fn tables(runs: &[Run]) -> Vec<Table> {
+/// There are none for a problem with no scores and no groups. No table has more than `most_cases`.
+pub fn tables(runs: &[Run], most_cases: usize) -> Vec<Table> {
     let runs = Vec::from_iter(runs.iter().filter(|run| run.role != Role::Validator));
+    if let Some(rivalry) = Rivalry::among(runs.iter().copied()) {
+        return if runs.len() > 1 {
+            rivals::tables(&runs, &rivalry, most_cases)
+        } else {
+            Vec::new()
+        };
+    }
     match runs[..] {
         [only] if only.groups.len() > 1 && only.why_it_never_ran().is_none() => {
             vec![groups_of_one(only)]

@@ -10,6 +10,7 @@ mod matrix;
 mod phrases;
 mod plot;
 mod progress;
+mod rivals;
 mod table;
 mod terminal;
 #[cfg(test)]

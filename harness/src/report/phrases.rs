@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::results::{CaseResult, Contrast, Purpose, Report, Role, Run, Standing, Timing};
+use crate::results::{CaseResult, Contrast, Purpose, Report, Rivalry, Role, Run, Standing, Timing};
 use crate::text::{self, count};
 use crate::units::Time;
 use crate::verdict::Verdict;
@@ -46,7 +46,7 @@ pub fn tally(run: &Run) -> String {
         tally += &format!(" ({})", parts.join(", "));
     }
     if let Some(score) = score(run) {
-        tally = format!("{score}, {tally}");
+        tally = format!("{score}; {tally}");
     }
     match run.expected.as_ref().filter(|expected| !expected.is_acceptance()) {
         Some(expected) if run.standing() != Standing::AsExpected => {
@@ -66,14 +66,38 @@ pub fn tally(run: &Run) -> String {
     }
 }
 
-/// "30 of 100 points".
-pub fn score(run: &Run) -> Option<String> {
-    Some(format!("{} of {} points", run.score?, run.max_score?))
+/// "30 of 100 points", or "total 1234, 99.50% of the best so far".
+fn score(run: &Run) -> Option<String> {
+    let (score, Some(objective)) = (run.score?, run.objective) else {
+        return Some(format!("{} of {} points", run.score?, run.max_score?));
+    };
+    let is_better = |case: &&CaseResult| {
+        case.score.zip(case.best).is_some_and(|(score, best)| objective.prefers(score, best))
+    };
+    let relative = Rivalry::among([run])?
+        .relative(run)
+        .filter(|_| run.cases.iter().any(|case| case.best.is_some()));
+    let relative = relative.map(|share| format!(", {} of the best so far", percent(share)));
+    let better = Some(run.cases.iter().filter(is_better).count()).filter(|&better| better > 0);
+    let better = better.map(|better| format!(", better on {better}"));
+    Some(format!("total {score}{}{}", relative.unwrap_or_default(), better.unwrap_or_default()))
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.2}%", 100.0 * share)
 }
 
 /// Only where it says more than the verdict does.
-pub fn case_score(_: &Run, case: &CaseResult) -> Option<String> {
-    case.score.filter(|_| case.verdict == Verdict::Partial).map(|score| format!("{score} points"))
+pub fn case_score(run: &Run, case: &CaseResult) -> Option<String> {
+    let score = case.score?;
+    match run.objective.map(|objective| (objective, case.best)) {
+        None => (case.verdict == Verdict::Partial).then(|| format!("{score} points")),
+        Some((_, None)) => Some(format!("{score:>10}")),
+        Some((objective, Some(best))) => {
+            let remark = if objective.prefers(score, best) { "  new best" } else { "" };
+            Some(format!("{score:>10} {:>8}{remark}", percent(objective.relative(score, best))))
+        }
+    }
 }
 
 /// Without the folders that they all start with.

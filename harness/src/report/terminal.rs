@@ -49,6 +49,11 @@ fn badge(run: &Run, verdict: Verdict, is_amiss: bool) -> String {
     paint(colour.bold(), format_args!("{:5}", phrases::verdict(run, verdict)))
 }
 
+/// Each case of a heuristic problem has a score to show, and AtCoder gives out a hundred.
+fn most_listed(run: &Run) -> usize {
+    if run.objective.is_some() { 3 * MOST_LISTED } else { MOST_LISTED }
+}
+
 fn needs_attention(run: &Run, case: &CaseResult) -> bool {
     run.is_amiss(case) || case.verdict == Verdict::Unchecked
 }
@@ -85,7 +90,10 @@ impl<'a> Terminal<'a> {
             report.problems().for_each(|runs| self.bench_table(runs));
         }
         for runs in report.problems() {
-            for table in matrix::tables(runs) {
+            for table in matrix::tables(
+                runs,
+                if self.verbose { usize::MAX } else { most_listed(&runs[runs.len() - 1]) },
+            ) {
                 self.heading(&runs[0]);
                 self.line("");
                 columns::lines(&table).iter().for_each(|line| self.line(line));
@@ -138,7 +146,7 @@ impl<'a> Terminal<'a> {
         self.heading(run);
         self.current = RunLayout {
             every_case: self.verbose
-                || (self.purpose == Purpose::Run && names.len() <= MOST_LISTED),
+                || (self.purpose == Purpose::Run && names.len() <= most_listed(run)),
             name_width: names.iter().map(|name| name.width()).max().unwrap_or(0).min(40),
             planned: names.len(),
             failures: 0,

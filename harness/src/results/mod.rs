@@ -3,6 +3,7 @@
 mod extremes;
 mod merge;
 mod outlook;
+mod rivalry;
 mod run;
 mod score;
 mod shard;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::extremes::{Extremes, Growth, Measure};
 pub use self::merge::{load, merge};
 pub use self::outlook::Outlook;
+pub use self::rivalry::Rivalry;
 pub use self::run::{Conclusion, ExcerptCount, Role, Run};
 pub use self::score::GroupResult;
 pub use self::shard::{Shard, ShardStamp};
@@ -65,6 +67,9 @@ pub struct CaseResult {
     pub score: Option<Points>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub award: Option<Award>,
+    /// With an objective, the best score on it before this command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub best: Option<Points>,
     #[serde(rename = "cpu_ms", with = "wire::milliseconds")]
     pub cpu: Duration,
     #[serde(rename = "wall_ms", with = "wire::milliseconds")]
@@ -157,6 +162,7 @@ impl CaseResult {
             verdict,
             score: None,
             award,
+            best: None,
             cpu,
             wall,
             memory,

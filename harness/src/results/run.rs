@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CaseResult, GroupResult, MOST_EVIDENCE, Standing, wire};
 use crate::units::ByteSize;
-use crate::verdict::{Clause, Demand, Expectation, Points, Ruling, Verdict, Verdicts};
+use crate::verdict::{Clause, Demand, Expectation, Objective, Points, Ruling, Verdict, Verdicts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,6 +32,8 @@ pub struct Run {
     pub score: Option<Points>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_score: Option<Points>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
     /// Whether a case is judged even if it cannot change the result.

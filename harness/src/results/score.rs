@@ -61,15 +61,27 @@ impl GroupResult {
 
 impl Run {
     pub fn has_scores(&self) -> bool {
-        self.max_score.is_some()
+        self.max_score.is_some() || self.objective.is_some()
+    }
+
+    /// Under an objective, whether a case in these groups adds to the total.
+    pub(super) fn counts(&self, groups: &[usize]) -> bool {
+        groups.iter().all(|&group| self.groups[group].points.is_none())
     }
 
     /// Holds a checker's award against what the case is worth in each of its `groups`. Returns the
     /// case's score, in the first of them that pays.
     pub fn weigh(&self, ruling: &mut Ruling, groups: &[usize]) -> Option<Points> {
+        if self.objective.is_some() && self.counts(groups) && ruling.verdict == Verdict::Accepted {
+            if let Some(Award::Points(points)) = ruling.award {
+                return Some(points);
+            }
+            let cure = "give `points N` and exit code 7, or set the `protocol` that it keeps to";
+            *ruling = Ruling::failure(format!("the checker gave no score: {cure}"));
+        }
         let paying = groups.iter().map(|&group| &self.groups[group]).filter(|group| group.pays());
         if let Some(Award::Points(points)) = ruling.award.filter(|_| !self.has_scores()) {
-            let cure = "set `points` for it or its groups";
+            let cure = "set `points` for it or its groups, or an `objective`";
             *ruling = Ruling::failure(format!(
                 "the checker gave {points} points, and the problem has none: {cure}"
             ));
@@ -136,7 +148,12 @@ impl Run {
         let scores = self.groups.iter().filter(|group| group.pays()).map(|group| group.score);
         let is_sound =
             self.has_scores() && !self.verdicts().any(|verdict| verdict == Verdict::Fail);
-        self.score = scores.sum::<Option<Points>>().filter(|_| is_sound).map(Points::rounded);
+        let total = match self.objective {
+            Some(_) => (!self.cases.is_empty())
+                .then(|| self.cases.iter().flat_map(|case| case.score).sum()),
+            None => scores.sum::<Option<Points>>(),
+        };
+        self.score = total.filter(|_| is_sound).map(Points::rounded);
     }
 
     /// Whether each place that a saved result gives is that of a group, as it should be.

@@ -4,6 +4,7 @@ mod collector;
 mod fairness;
 mod plan;
 mod ready;
+mod records;
 mod stamp;
 mod suite;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod tests;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use self::records::Records;
 use rayon::prelude::*;
 
 use self::collector::{Collector, Position};
@@ -25,6 +27,7 @@ use crate::results::{CaseResult, Event, Observer, Outlook, Report, Shard};
 pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Report {
     let (runs, ready_entries) = prepare(engine, plan, observer);
     let shard = plan.shard.map(|part| stamp::stamp(part, plan, engine));
+    let records = Records::open(plan, engine);
     let mut work = deal(plan.entries.iter().map(|entry| &entry.suite.chosen[..]), plan.shard);
     work.iter_mut()
         .zip(&ready_entries)
@@ -55,7 +58,7 @@ pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Repor
         let (index, suite, outlook) = (work[entry][place], &ready.entry.suite, &outlooks[entry]);
         let groups = ready.groups_of(index);
         let is_lost = || !groups.is_empty() && outlook.lock().unwrap().skips(place, groups);
-        let result = match is_lost() {
+        let mut result = match is_lost() {
             true => CaseResult::skipped(&suite.cases[index].name, index, groups),
             false => fairness.judge(
                 entry,
@@ -65,6 +68,7 @@ pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Repor
                 |result| result.cpu,
             ),
         };
+        result.best = records.best(suite, index);
         outlook.lock().unwrap().record(place, &result);
         // A result that an earlier one may yet make a skip of ends nothing.
         if !ready.blank.has_scores() && ready.blank.ends_at(&result, plan.fail_fast) {
@@ -82,7 +86,10 @@ pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Repor
     engine.threads().install(|| positions.filter(is_wanted).par_bridge().for_each(judge));
 
     let (runs, complete) = collector.into_inner().unwrap().finish();
-    Report { complete, shard, runs, ..blank_report(engine, plan) }
+    let mut report = Report { complete, shard, runs, ..blank_report(engine, plan) };
+    // Every shard must see the same bests.
+    report.notes.extend(records.close(if plan.shard.is_some() { &[] } else { &report.runs }));
+    report
 }
 
 /// A report with only the notes.

@@ -86,10 +86,11 @@ impl Entry {
     /// Its result before any case is judged.
     pub(super) fn blank_run(&self, plan: &Plan) -> Run {
         let problem = &self.suite.problem;
-        let groups =
-            if self.role == Role::Validator { Vec::new() } else { self.suite.blank_groups() };
+        let is_solver = self.role != Role::Validator;
+        let groups = if is_solver { self.suite.blank_groups() } else { Vec::new() };
         let points = groups.iter().filter_map(|group| group.points);
-        let max_score = points.clone().next().map(|_| points.sum::<Points>().rounded());
+        let max_score =
+            (is_solver && problem.has_points()).then(|| points.sum::<Points>().rounded());
         Run {
             problem: problem.name.clone(),
             title: problem.settings.title.clone(),
@@ -103,6 +104,7 @@ impl Entry {
             expected: self.expected.clone(),
             score: None,
             max_score,
+            objective: problem.settings.objective.filter(|_| is_solver),
             groups,
             judges_all: plan.judges_all,
             warnings: String::new(),
@@ -123,6 +125,8 @@ pub struct Plan {
     pub fail_fast: bool,
     /// Whether a case is judged even if it cannot change the result.
     pub judges_all: bool,
+    /// Whether the best scores so far are looked up and, unless it is a shard, improved on.
+    pub has_records: bool,
     pub shard: Option<Shard>,
     pub detail: Detail,
 }

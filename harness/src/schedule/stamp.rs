@@ -1,14 +1,16 @@
-//! Digests by which the shards of one run know each other, wherever each ran.
+//! Digests that are the same wherever they are taken. By them shards know each other, and a best
+//! score its case and its scorer.
 
 use std::fs;
 use std::hash::{Hash, Hasher};
 
+use serde_json::json;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::Plan;
-use crate::catalog::{self, CaseFile};
-use crate::compile::Source;
-use crate::config::Problem;
+use crate::catalog::{self, Case, CaseFile};
+use crate::compile::{Source, Target};
+use crate::config::{JuryProgram, Problem, Protocol};
 use crate::judge::Engine;
 use crate::results::{Shard, ShardStamp};
 
@@ -16,18 +18,13 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
     let mut cases = Xxh3Default::new();
     for suite in plan.suites() {
         let problem = &suite.problem;
-        let members = problem.judging.interactor().into_iter().chain(problem.judging.checker());
-        let calls: Vec<_> = members
-            .chain(&problem.validators)
-            .map(|member| (&member.arguments, member.protocol))
-            .collect();
         format!(
             "{:?}",
             (
                 plan.purpose,
                 &problem.name,
                 &problem.settings,
-                calls,
+                calls_of(problem),
                 problem.description.as_ref().map(ToString::to_string),
                 &problem.groups,
                 plan.judges_all
@@ -35,31 +32,66 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
         )
         .hash(&mut cases);
         for case in suite.chosen.iter().map(|&index| &suite.cases[index]) {
-            let digest = |file: &CaseFile| digest_of_case_file(file, problem);
-            (&case.name, digest(&case.input), case.answer.as_ref().map(digest)).hash(&mut cases);
+            (&case.name, digest_of_case(case, problem)).hash(&mut cases);
         }
     }
-
     let mut sources = Xxh3Default::new();
     engine.builder().hash_terms(&mut sources);
     for entry in &plan.entries {
         format!("{:?}", (entry.role, &entry.expected)).hash(&mut sources);
     }
     for target in plan.targets(engine) {
-        let files = engine.builder().dependencies_of(&target).files;
         if let Source::Command(line) = &target.source {
             line.hash(&mut sources);
         }
-        let mut digests: Vec<u64> =
-            files.iter().flat_map(fs::read).map(|code| xxh3_64(&code)).collect();
-        digests.sort_unstable();
-        (target.profile, digests).hash(&mut sources);
+        (target.profile, digests_of_sources(&target, engine)).hash(&mut sources);
     }
     let [cases, sources] = [cases, sources].map(|hasher| format!("{:016x}", hasher.finish()));
     ShardStamp { part, cases, sources, fail_fast: plan.fail_fast }
 }
 
-/// A file that cannot be read gets FAIL from the shard that has it.
-fn digest_of_case_file(file: &CaseFile, problem: &Problem) -> Option<u64> {
-    Some(xxh3_64(&catalog::prepared(file.open().ok()?, problem).ok()?.contents().ok()?))
+fn calls_of(problem: &Problem) -> Vec<(&Vec<String>, Protocol)> {
+    let members = problem.judging.interactor().into_iter().chain(problem.judging.checker());
+    members.chain(&problem.validators).map(|member| (&member.arguments, member.protocol)).collect()
+}
+
+fn digests_of_sources(target: &Target, engine: &Engine) -> Vec<u64> {
+    let files = engine.builder().dependencies_of(target).files;
+    let mut digests: Vec<u64> =
+        files.iter().flat_map(fs::read).map(|code| xxh3_64(&code)).collect();
+    digests.sort_unstable();
+    digests
+}
+
+/// Saved with the best scores, so it is of a text that stays the same from release to release.
+fn digest_of(parts: serde_json::Value) -> String {
+    format!("{:016x}", xxh3_64(parts.to_string().as_bytes()))
+}
+
+/// A file that cannot be read gets FAIL when it is judged.
+pub fn digest_of_case(case: &Case, problem: &Problem) -> String {
+    let digest = |file: &CaseFile| {
+        Some(xxh3_64(&catalog::prepared(file.open().ok()?, problem).ok()?.contents().ok()?))
+    };
+    digest_of(json!([digest(&case.input), case.answer.as_ref().map(digest)]))
+}
+
+pub fn digest_of_scorer(problem: &Problem, engine: &Engine) -> String {
+    let members = problem.judging.interactor().into_iter().chain(problem.judging.checker());
+    let members = members.map(|JuryProgram { path, arguments, protocol }| {
+        json!([
+            digests_of_sources(&Engine::jury_target(path, problem), engine),
+            arguments,
+            protocol
+        ])
+    });
+    let of_groups = problem
+        .groups
+        .iter()
+        .filter_map(|group| Some((&group.name, group.checker_arguments.as_ref()?)));
+    digest_of(json!([
+        problem.settings.objective,
+        Vec::from_iter(members),
+        Vec::from_iter(of_groups)
+    ]))
 }

@@ -89,7 +89,7 @@ impl Suite {
 
     pub fn unanswered(&self) -> impl Iterator<Item = &Case> {
         let chosen = self.chosen.iter().map(|&index| &self.cases[index]);
-        chosen.filter(|case| case.answer.is_none() && self.problem.judging.needs_answers())
+        chosen.filter(|case| case.answer.is_none() && self.problem.needs_answers())
     }
 
     /// The jury programs that judging these cases calls on.

@@ -31,6 +31,8 @@ pub struct Conventions {
     pub end_of_input: &'static str,
     /// Commands that put their input on the clipboard, to be tried in turn.
     pub clipboard_tools: &'static [&'static str],
+    /// What makes an interactor of one of AtCoder's testers.
+    pub tester_bridge: Option<&'static [&'static str]>,
 }
 
 /// How a program comes by a large stack.
@@ -47,6 +49,12 @@ pub enum Stack {
 /// clip.exe would read the text in the console's code page.
 const POWERSHELL_COPY: &str = "powershell.exe -NoProfile -Command 'Set-Clipboard -Value \
     ([IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd())'";
+
+/// A tester wants the input on stdin, and a command that it can start. This script is given the
+/// tester's command, and the file `input`. What the tester starts in place
+/// of the solution passes text between it and the script's own stdin and stdout.
+const TESTER_BRIDGE: &str = r#"exec 7<&0 8>&1
+exec "$@" /bin/sh -c 'exec 9<&0; cat <&9 >&8 & exec cat <&7' <input >/dev/null"#;
 
 pub const HOST: Conventions = if cfg!(windows) {
     Conventions::WINDOWS
@@ -73,6 +81,7 @@ impl Conventions {
         end_of_input: "Ctrl-D",
         // The last is for WSL.
         clipboard_tools: &["wl-copy", "xclip -selection clipboard", "xsel -ib", POWERSHELL_COPY],
+        tester_bridge: Some(&["/bin/sh", "-c", TESTER_BRIDGE, "bridge"]),
     };
 
     pub const MACOS: Conventions = Conventions {
@@ -125,6 +134,7 @@ impl Conventions {
         has_dev_stdin: false,
         end_of_input: "Ctrl-Z and Enter",
         clipboard_tools: &[POWERSHELL_COPY],
+        tester_bridge: None,
     };
 
     pub fn is_same_name(&self, one: &str, other: &str) -> bool {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 mod tests;
 
 pub use self::expectation::{Clause, Demand, Expectation, Verdicts};
-pub use self::score::{Award, Points, Rule};
+pub use self::score::{Award, Objective, Points, Rule};
 use crate::process::{Dialogue, Limits, Outcome, Stop};
 use crate::units::{ByteSize, Time};
 

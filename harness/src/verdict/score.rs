@@ -87,3 +87,27 @@ pub enum Rule {
     /// Each case is worth all its points, and the worst counts.
     Min,
 }
+
+/// For a problem with no right answer, where a checker's points are the score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Objective {
+    #[serde(alias = "maximise")]
+    Maximize,
+    #[serde(alias = "minimise")]
+    Minimize,
+}
+
+impl Objective {
+    pub fn prefers(self, one: Points, other: Points) -> bool {
+        if self == Objective::Maximize { one > other } else { one < other }
+    }
+
+    /// As AtCoder works it out: 1 for the best, and less for a worse score. Where that would divide
+    /// by 0, the score is at least as good, and gets 1.
+    pub fn relative(self, score: Points, best: Points) -> f64 {
+        let (above, below) =
+            if self == Objective::Maximize { (score, best) } else { (best, score) };
+        if below == Points::NONE { 1.0 } else { above.0 / below.0 }
+    }
+}

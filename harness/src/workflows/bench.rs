@@ -76,7 +76,7 @@ pub fn bench(engine: &Engine, plan: &Plan, budget: Duration, observer: &mut Obse
             }
         }
         // A bench is about time alone.
-        (run.max_score, run.groups) = (None, Vec::new());
+        (run.max_score, run.objective, run.groups) = (None, None, Vec::new());
         run.cases.iter_mut().for_each(|case| case.groups.clear());
         run.conclude(complete, false);
     }

@@ -240,7 +240,8 @@ impl Request {
         mut suites: Vec<Suite>,
         usual: fn(&Arc<Suite>) -> Vec<Entry>,
     ) -> Plan {
-        let mut plan = Plan { purpose, notes: self.notes(config), ..Plan::default() };
+        let mut plan =
+            Plan { purpose, has_records: true, notes: self.notes(config), ..Plan::default() };
         if purpose == Purpose::Run {
             plan.notes.extend(self.leave_out_templates(config, &mut suites));
         }

@@ -51,7 +51,7 @@ fn scores(run: &Value) -> Value {
 fn a_group_that_is_lost_skips_its_cases_and_those_of_the_groups_that_need_it() {
     let folder = with_groups("");
     folder.write("a.c", wrong_on(1)).write("b.c", wrong_on(12));
-    folder.harness("run").expect(0, &["100 of 100 points, 8 cases"]);
+    folder.harness("run").expect(0, &["100 of 100 points; 8 cases"]);
 
     let result = folder.result("run sum a.c b.c");
     assert_eq!(

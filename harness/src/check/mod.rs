@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::awards::{KATTIS_SCORE_FILE, KATTIS_SHARE_FILE};
+pub use self::protocol::KATTIS_NEXT_INPUT_FILE;
 use anyhow::{Context, Result};
 
 use self::protocol::{BLAMES_THE_JURY, KATTIS_MESSAGE_FILE, Task};
@@ -16,7 +17,7 @@ use crate::catalog;
 use crate::compare::{Comparison, Diff};
 use crate::compile::Program;
 use crate::config::{JuryProgram, Problem, Protocol};
-use crate::exec::{Blob, Finished, Invocation, Pool};
+use crate::exec::{Blob, Files, Finished, Invocation, Pool};
 use crate::process::{Dialogue, Usage};
 use crate::system::HOST;
 use crate::text::Room;
@@ -69,19 +70,22 @@ impl Jury<'_> {
         Ok((Ruling::new(Verdict::WrongAnswer, message), Some(diff)))
     }
 
+    /// `feedback` has the files that it left in the pass before, and then those that it leaves now.
     pub fn run_checker(
         &self,
         checker: &JuryMember,
         input: &Blob,
         output: &Blob,
         answer: &Blob,
+        feedback: &mut Files,
     ) -> Result<Ruling> {
         let nothing = Blob::empty()?;
         let (Finished { outcome, files }, printed) = self.pool.run(
-            &self.call(checker, input, Some(output), answer),
+            &self.call(checker, input, Some(output), answer, feedback),
             if checker.terms.protocol == Protocol::Kattis { output } else { &nothing },
         )?;
-        self.ruling(checker.terms.protocol, Task::Check, &outcome, &files, Some(&printed))
+        *feedback = files;
+        self.ruling(checker.terms.protocol, Task::Check, &outcome, feedback, Some(&printed))
     }
 
     /// What a checker has against an output that is not down to the lack of an answer.
@@ -94,9 +98,10 @@ impl Jury<'_> {
         input: &Blob,
         output: &Blob,
     ) -> Result<Option<Ruling>> {
-        let ruling = self.run_checker(checker, input, output, output)?;
+        let ruling = self.run_checker(checker, input, output, output, &mut Files::new())?;
         let is_testlib = checker.terms.protocol == Protocol::Testlib;
-        let with_nothing = || self.run_checker(checker, input, output, &Blob::empty()?);
+        let with_nothing =
+            || self.run_checker(checker, input, output, &Blob::empty()?, &mut Files::new());
         Ok(match ruling.verdict {
             Verdict::Accepted => None,
             Verdict::WrongAnswer | Verdict::Partial if is_testlib => Some(ruling),
@@ -125,9 +130,10 @@ impl Jury<'_> {
         solution: Invocation,
         input: &Blob,
         answer: Option<&Blob>,
+        feedback: &mut Files,
     ) -> Result<Interaction> {
         let (protocol, nothing) = (interactor.terms.protocol, Blob::empty()?);
-        let mut jury = self.call(interactor, input, None, answer.unwrap_or(&nothing));
+        let mut jury = self.call(interactor, input, None, answer.unwrap_or(&nothing), feedback);
         if protocol == Protocol::Atcoder {
             let bridge =
                 HOST.tester_bridge.context("AtCoder's testers need a Unix shell: use WSL")?;
@@ -136,8 +142,10 @@ impl Jury<'_> {
         let (dialogue, mut files) =
             self.pool.converse(solution, jury, &protocol.content_codes())?;
         let ruling = self.ruling(protocol, Task::Interact, &dialogue.interactor, &files, None)?;
-        let summary = files.remove(Path::new(SUMMARY_FILE)).unwrap_or(nothing);
-        Ok(Interaction { dialogue, ruling, summary })
+        let summary =
+            (protocol == Protocol::Testlib).then(|| files.remove(Path::new(SUMMARY_FILE)));
+        *feedback = files;
+        Ok(Interaction { dialogue, ruling, summary: summary.flatten().unwrap_or(nothing) })
     }
 
     pub fn validate(&self, validator: &JuryMember, input: &Blob) -> Result<(Ruling, Usage)> {
@@ -170,8 +178,13 @@ impl Jury<'_> {
         input: &'b Blob,
         output: Option<&'b Blob>,
         answer: &'b Blob,
+        feedback: &'b Files,
     ) -> Invocation<'b> {
         let mut call = Invocation::new(&program.command, self.problem.jury_limits());
+        if self.problem.passes() > 1 {
+            feedback.iter().for_each(|(name, contents)| call.place(name, contents));
+            call.keeps_every_file = true;
+        }
         if terms.protocol == Protocol::Atcoder && output.is_none() {
             call.place("input".as_ref(), input);
         } else {
@@ -193,7 +206,13 @@ impl Jury<'_> {
                 // The feedback folder is the scratch folder that it starts in.
                 call.arguments.push("./".into());
                 call.files_out.extend(
-                    [KATTIS_MESSAGE_FILE, KATTIS_SCORE_FILE, KATTIS_SHARE_FILE].map(Path::new),
+                    [
+                        KATTIS_MESSAGE_FILE,
+                        KATTIS_SCORE_FILE,
+                        KATTIS_SHARE_FILE,
+                        KATTIS_NEXT_INPUT_FILE,
+                    ]
+                    .map(Path::new),
                 );
             }
             Protocol::Atcoder => _ = output.inspect(|output| call.attach("output", output)),

@@ -6,6 +6,7 @@ use crate::text;
 use crate::verdict::{self, Ruling, Verdict, crash};
 
 pub const BLAMES_THE_JURY: &str = " blames the jury: ";
+pub const KATTIS_NEXT_INPUT_FILE: &str = "nextpass.in";
 pub const KATTIS_MESSAGE_FILE: &str = "judgemessage.txt";
 
 #[derive(Clone, Copy, PartialEq, Eq)]

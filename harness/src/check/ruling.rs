@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Jury;
 use super::awards::{self, KATTIS_SCORE_FILE, KATTIS_SHARE_FILE};
-use super::protocol::{KATTIS_MESSAGE_FILE, Task};
+use super::protocol::{KATTIS_MESSAGE_FILE, KATTIS_NEXT_INPUT_FILE, Task};
 use crate::config::Protocol;
 use crate::exec::{Blob, Files};
 use crate::process::Outcome;
@@ -28,6 +28,14 @@ impl Jury<'_> {
         let printed = || printed.map(end_of).transpose().map(Option::unwrap_or_default);
         let message = file(KATTIS_MESSAGE_FILE)?.unwrap_or_default();
         let ruling = protocol.read(task, outcome, &message, &self.problem.jury_limits());
+        if ruling.verdict == Verdict::WrongAnswer
+            && files.contains_key(Path::new(KATTIS_NEXT_INPUT_FILE))
+        {
+            return Ok(Ruling::failure(format!(
+                "{} rejected the output, and yet wrote {KATTIS_NEXT_INPUT_FILE}",
+                task.who()
+            )));
+        }
         let is_accepted = ruling.verdict == Verdict::Accepted;
         let (awarded, said) = match (protocol, outcome.exit_code()) {
             (Protocol::Testlib, Some(code)) => {

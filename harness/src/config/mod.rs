@@ -211,7 +211,7 @@ impl Config {
         let Overrides { cases, keys } = overrides.clone();
         // These are two ways to check an output, so choosing one gives up the other.
         if keys.compare.is_some() && table.interactor.is_none() {
-            (table.checker, table.checker_args, table.objective) = (None, None, None);
+            (table.checker, table.checker_args, table.objective, table.passes) = Default::default();
         } else if keys.checker.is_some() {
             table.compare = None;
         }

@@ -1,5 +1,6 @@
 //! A problem with every setting decided.
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -156,6 +157,10 @@ impl Problem {
             }
             _ => {}
         }
+        let can_hand_on = protocol == Protocol::Kattis && !matches!(judging, Judging::Compare(_));
+        if settings.passes.is_some_and(|most| most.get() > 1) && !can_hand_on {
+            return Err("`passes` needs a checker or an interactor with `protocol = \"kattis\"`, to write each next input".into());
+        }
         if settings.checker_scale == Some(Points::NONE) {
             return Err("`checker-scale` is what earns a case in full, so it cannot be 0".into());
         }
@@ -191,7 +196,15 @@ impl Problem {
     pub fn needs_answers(&self) -> bool {
         let has_a_scorer =
             self.judging.checker().is_some_and(|checker| checker.protocol == Protocol::Atcoder);
-        self.judging.checks_output() && self.settings.objective.is_none() && !has_a_scorer
+        self.judging.checks_output()
+            && self.settings.objective.is_none()
+            && !has_a_scorer
+            && self.passes() == 1
+    }
+
+    /// The most times that a solution is run on one case.
+    pub fn passes(&self) -> u16 {
+        self.settings.passes.map_or(1, NonZero::get)
     }
 
     pub fn limits(&self) -> Limits {

@@ -1,5 +1,6 @@
 //! judge.toml, as it is both read and written. docs/judge-toml.md describes each key.
 
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -115,6 +116,7 @@ problem_keys! {
         output_file: FileName,
         checker_scale: Points,
         objective: Objective,
+        passes: NonZero<u16>,
     }
     shared {
         time_limit: Time = Time(Duration::from_secs(2)),

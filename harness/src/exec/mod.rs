@@ -31,6 +31,8 @@ pub struct Invocation<'a> {
     pub files_in: Vec<(&'a Path, &'a Blob)>,
     /// Files to take from there afterwards.
     pub files_out: Vec<&'a Path>,
+    /// Whether to take all the others too.
+    pub keeps_every_file: bool,
 }
 
 impl<'a> Invocation<'a> {
@@ -43,6 +45,7 @@ impl<'a> Invocation<'a> {
             attachments: vec![],
             files_in: vec![],
             files_out: vec![],
+            keeps_every_file: false,
         }
     }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, ensure};
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Blob, Cancel, Files, Finished, Invocation, Scratch};
 use crate::files;
@@ -126,13 +127,23 @@ impl Pool {
             outcome.seclusion = outcome.seclusion.max(Seclusion::Copied);
         }
         let mut files = Files::new();
-        for &name in &invocation.files_out {
-            let path = scratch.join(name);
+        let everything = invocation
+            .keeps_every_file
+            .then(|| WalkDir::new(scratch))
+            .into_iter()
+            .flatten()
+            .flatten();
+        for path in invocation
+            .files_out
+            .iter()
+            .map(|name| scratch.join(name))
+            .chain(everything.map(DirEntry::into_path))
+        {
             // A link could lead to a file that the program may not read.
             if outcome.left_files && path.symlink_metadata().is_ok_and(|file| file.is_file()) {
-                let copy = Blob::copy_of(fs_err::File::open(path)?)?;
+                let copy = Blob::copy_of(fs_err::File::open(&path)?)?;
                 system::files::end_lines_with_lf(copy.file())?;
-                files.insert(name.into(), copy.finished()?);
+                files.insert(path.strip_prefix(scratch)?.into(), copy.finished()?);
             }
         }
         if outcome.left_files {

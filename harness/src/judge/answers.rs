@@ -11,7 +11,7 @@ use crate::catalog;
 use crate::check::{Jury, JuryMember};
 use crate::config::Group;
 use crate::config::Protocol;
-use crate::exec::{Blob, Finished, Invocation};
+use crate::exec::{Blob, Files, Finished, Invocation};
 use crate::process::{Limits, Usage};
 use crate::verdict::{self, Ruling, Verdict};
 
@@ -137,7 +137,7 @@ impl Judge<'_> {
     pub fn check_reference_answer(&self, input: &Blob, answer: &Blob) -> Result<()> {
         let Some(checker) = self.judging.checker() else { return Ok(()) };
         let Ruling { verdict, message, .. } =
-            self.jury.run_checker(checker, input, answer, answer)?;
+            self.jury.run_checker(checker, input, answer, answer, &mut Files::new())?;
         let path = self.problem().references[0].display();
         ensure!(
             !verdict.is_failure(),
@@ -203,7 +203,7 @@ impl Judge<'_> {
         if let Some(answer) =
             answer.filter(|_| finished && can_swap && self.problem().needs_answers())
         {
-            let (swapped, _) = self.check(input, answer, &trial.output)?;
+            let (swapped, _) = self.check(input, answer, &trial.output, &mut Files::new())?;
             if swapped.verdict == Verdict::WrongAnswer {
                 trial.ruling.verdict = Verdict::WrongAnswer;
                 trial.ruling.message =

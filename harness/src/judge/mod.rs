@@ -3,6 +3,7 @@
 mod answers;
 mod engine;
 mod named_files;
+mod passes;
 mod trial;
 
 use std::time::Duration;
@@ -16,7 +17,7 @@ use crate::check::{Interaction, Jury, JuryMember};
 use crate::compare::Diff;
 use crate::compile::{Program, Target};
 use crate::config::{Duty, Group, Judging, Problem};
-use crate::exec::{Blob, Invocation};
+use crate::exec::{Blob, Files, Invocation};
 use crate::process::Limits;
 use crate::units::ByteSize;
 use crate::verdict::{self, Ruling, Verdict};
@@ -97,20 +98,21 @@ impl<'a> Judge<'a> {
         self.jury.problem
     }
 
-    /// Runs a program and checks its output.
-    pub fn attempt(
+    /// `feedback` is what the jury has left in the passes so far.
+    fn pass(
         &self,
         candidate: Candidate,
         input: &Blob,
         answer: Option<&Blob>,
+        feedback: &mut Files,
     ) -> Result<Trial> {
-        let mut trial = self.run(candidate, input, answer)?;
+        let mut trial = self.run_in_pass(candidate, input, answer, feedback)?;
         if trial.ruling.verdict == Verdict::Accepted && self.problem().judging.checks_output() {
             let of_the_interactor = trial.ruling.award;
             (trial.ruling, trial.diff) = match answer {
-                Some(answer) => self.check(input, &trial.output, answer)?,
+                Some(answer) => self.check(input, &trial.output, answer, feedback)?,
                 None if !self.problem().needs_answers() => {
-                    self.check(input, &trial.output, &Blob::empty()?)?
+                    self.check(input, &trial.output, &Blob::empty()?, feedback)?
                 }
                 None => (self.check_without_answer(input, &trial.output)?, None),
             };
@@ -127,6 +129,16 @@ impl<'a> Judge<'a> {
 
     /// Runs a program, with no check of its output yet.
     pub fn run(&self, candidate: Candidate, input: &Blob, answer: Option<&Blob>) -> Result<Trial> {
+        self.run_in_pass(candidate, input, answer, &mut Files::new())
+    }
+
+    fn run_in_pass(
+        &self,
+        candidate: Candidate,
+        input: &Blob,
+        answer: Option<&Blob>,
+        feedback: &mut Files,
+    ) -> Result<Trial> {
         let Candidate { program, mut limits, grace, .. } = candidate;
         let room_for_answer = answer.map_or(0, |answer| 2 * answer.size().0);
         limits.output = limits.output.max(ByteSize(room_for_answer));
@@ -136,10 +148,17 @@ impl<'a> Judge<'a> {
             None => self.run_alone(candidate, call, input, &limits)?,
             Some(interactor) => {
                 let Interaction { dialogue, ruling, summary } =
-                    self.jury.interact(interactor, call, input, answer)?;
+                    self.jury.interact(interactor, call, input, answer, feedback)?;
                 let ruling = verdict::of_dialogue(&dialogue, &limits, ruling);
                 let (outcome, transcript) = (dialogue.solution, Some(dialogue.transcript));
-                Trial { ruling, outcome, output: summary, diff: None, transcript }
+                Trial {
+                    ruling,
+                    outcome,
+                    output: summary,
+                    diff: None,
+                    transcript,
+                    later_input: None,
+                }
             }
         })
     }
@@ -153,11 +172,17 @@ impl<'a> Judge<'a> {
         Ok(objection.transpose()?.flatten().unwrap_or(unchecked))
     }
 
-    fn check(&self, input: &Blob, output: &Blob, answer: &Blob) -> Result<(Ruling, Option<Diff>)> {
+    fn check(
+        &self,
+        input: &Blob,
+        output: &Blob,
+        answer: &Blob,
+        feedback: &mut Files,
+    ) -> Result<(Ruling, Option<Diff>)> {
         match (&self.judging, self.judging.checker()) {
             (Judging::Compare(rule), _) => self.jury.compare(rule, output, answer),
             (_, Some(checker)) => {
-                Ok((self.jury.run_checker(checker, input, output, answer)?, None))
+                Ok((self.jury.run_checker(checker, input, output, answer, feedback)?, None))
             }
             // The interactor has had the last word.
             (_, None) => Ok((Ruling::accepted(), None)),

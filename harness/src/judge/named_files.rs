@@ -49,6 +49,6 @@ impl Judge<'_> {
             }
             (None, None) => Ruling::accepted(),
         };
-        Ok(Trial { ruling, outcome, output, diff: None, transcript: None })
+        Ok(Trial { ruling, outcome, output, diff: None, transcript: None, later_input: None })
     }
 }

@@ -16,6 +16,8 @@ pub struct Trial {
     pub diff: Option<Diff>,
     /// Absent unless the problem is interactive.
     pub transcript: Option<Vec<(Speaker, Vec<u8>)>>,
+    /// What it was given, if this was not its first pass.
+    pub later_input: Option<Blob>,
 }
 
 /// How much of a trial's texts to keep.
@@ -97,7 +99,7 @@ impl Trial {
         }
         let head = |text: &Blob| text.head(detail.room(Room::OUTPUT));
         Ok(Evidence {
-            input: Some(input.head(detail.room(Room::INPUT))?),
+            input: Some(self.later_input.as_ref().unwrap_or(input).head(detail.room(Room::INPUT))?),
             diff: self.diff.clone(),
             output: show_both.then(|| head(&self.output)).transpose()?,
             answer: answer.filter(|_| show_both).map(head).transpose()?,

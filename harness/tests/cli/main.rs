@@ -20,6 +20,7 @@ mod interaction;
 #[cfg(unix)]
 mod languages;
 mod listening;
+mod passes;
 #[cfg(unix)]
 mod practice;
 mod released;

@@ -49,6 +49,13 @@ impl Jury<'_> {
                 let first = outcome.stderr.lines().next().unwrap_or_default();
                 (awards::of_cms(&printed()?), first.trim_start_matches("translate:").into())
             }
+            (Protocol::Atcoder, _)
+                if task == Task::Interact && outcome.stderr.contains("Bad file descriptor") =>
+            {
+                return Ok(Ruling::failure(
+                    "the tester must let its command inherit open files, as Rust's do".into(),
+                ));
+            }
             (Protocol::Atcoder, Some(_)) => {
                 let said = format!("{}\n{}", outcome.stderr, printed()?);
                 match awards::of_atcoder(&said) {

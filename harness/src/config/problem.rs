@@ -251,13 +251,12 @@ impl Problem {
     }
 }
 
-/// AtCoder's scorers are known by the line that they print. Neither protocol takes what a program of
-/// the other says for a score, so a wrong choice here gives FAIL.
+/// AtCoder's scorers and testers are known by the line that they print.
 fn usual_protocol(table: &ProblemTable) -> Protocol {
     let scorer =
         table.checker.as_ref().or(table.interactor.as_ref()).filter(|_| table.objective.is_some());
     let code = scorer.and_then(|path| text::read(path).ok()).unwrap_or_default();
-    if code.contains("Score = ") && !code.contains("testlib") {
+    if code.contains("Score =") && !code.contains("testlib") {
         Protocol::Atcoder
     } else {
         Protocol::Testlib

@@ -104,7 +104,7 @@ fn a_testlib_checker_must_give_points_and_needs_no_judge_toml() {
 fn atcoders_tester_talks_to_a_solution_that_is_judged_apart_from_it() {
     let tester = "import subprocess, sys
 n = int(input())
-solution = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+solution = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, close_fds=False)
 print(n, file=solution.stdin, flush=True)
 reply = solution.stdout.readline().strip()
 solution.wait()
@@ -121,4 +121,6 @@ print('Score =', reply or 0, file=sys.stderr)";
         (&*verdicts_in(&result), &result["runs"][0]["score"]),
         ("AC AC AC; WA RE WA", &json!(70.0))
     );
+    folder.write("tester.py", tester.replace("False", "True"));
+    assert_eq!(folder.verdicts("run"), "FAIL FAIL FAIL");
 }

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, anyhow};
 
 use super::toolchain::Toolchain;
-use super::{BuildError, Builder, Dependencies, Program, Result, Snapshot};
+use super::{BuildError, Builder, Dependencies, Program, Result};
 use crate::config::Language;
 use crate::words::{self, tool_family, tool_of};
 
@@ -156,9 +156,7 @@ impl Builder {
         let mut command = toolchain.command(words)?;
         command.readable.extend_from_slice(&named);
         named.retain(|path| path.is_file());
-        dependencies.own = Snapshot::take(&named);
-        dependencies.files = named;
-        dependencies.is_complete = true;
+        *dependencies = Dependencies::on(named.into_iter().collect());
         Ok(Program { command, ..Program::default() })
     }
 }

@@ -1,5 +1,6 @@
 //! From a source to a program that can be run. Solutions and jury programs take the same way.
 
+mod apart;
 mod bundle;
 mod cache;
 mod command;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, fmt};
 
+pub use self::apart::Grader;
 pub use self::bundle::Bundle;
 use self::cache::{Cache, Lease};
 use self::languages::{Artifact, Build, Family};
@@ -83,6 +85,7 @@ pub struct Target {
     pub memory: ByteSize,
     /// The other solutions to its problem. A judge gets each alone, so it may use none of them.
     pub rivals: Vec<PathBuf>,
+    pub grader: Option<Grader>,
 }
 
 #[derive(Default)]
@@ -213,7 +216,15 @@ impl Builder {
         let built = slot.get_or_init(|| {
             let mut dependencies = Dependencies::default();
             let program = match &target.source {
-                Source::Path(path) => self.build_path(path, target, &mut dependencies),
+                Source::Path(path) if target.grader.is_some() => {
+                    self.build_apart(path, target, &mut dependencies)
+                }
+                Source::Path(path) => self.build_path(
+                    path,
+                    self.languages.table_of_program(path),
+                    target,
+                    &mut dependencies,
+                ),
                 Source::Command(line) => self.wrap_command(line, &mut dependencies),
             };
             Arc::new((program.map(Arc::new), dependencies))
@@ -224,11 +235,11 @@ impl Builder {
     fn build_path(
         &self,
         path: &Path,
+        table: ProgramTable,
         target: &Target,
         dependencies: &mut Dependencies,
     ) -> Result<Program> {
-        let (sources, profile) =
-            (&self.sources(path, self.languages.table_of_program(path))?, target.profile);
+        let (sources, profile) = (&self.sources(path, table)?, target.profile);
         let toolchain = &Toolchain::for_sources(self, sources, profile)?;
         let rivals = || {
             let own = files::real_path(&sources.origin);

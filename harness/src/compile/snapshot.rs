@@ -83,6 +83,14 @@ impl Snapshot {
         changed
     }
 
+    /// Takes in `other`, and forgets all that is in `folder`.
+    pub fn replace_folder(&mut self, folder: &Path, other: Snapshot) {
+        self.files.retain(|(path, _)| !path.starts_with(folder));
+        self.absences.retain(|absences| !absences.folder.starts_with(folder));
+        self.files.extend(other.files);
+        self.absences.extend(other.absences);
+    }
+
     /// Those that were present.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.files.iter().map(|(path, _)| path)

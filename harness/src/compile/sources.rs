@@ -123,7 +123,7 @@ impl Builder {
     }
 
     /// All the files in `folder`, but for cases and other tools' caches.
-    fn members(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+    pub(super) fn members(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
         let entries = walk.into_iter().filter_entry(|entry| {
             !is_litter(entry.path()) && !entry.path().join("CACHEDIR.TAG").exists()

@@ -57,6 +57,23 @@ impl Uses {
 }
 
 impl Dependencies {
+    /// On these files, as they are now, and on nothing else.
+    pub(super) fn on(files: BTreeSet<PathBuf>) -> Dependencies {
+        Dependencies {
+            own: Snapshot::take(&files),
+            files: Vec::from_iter(files),
+            is_complete: true,
+            ..Dependencies::default()
+        }
+    }
+
+    /// For a build of the copies in `folder`.
+    pub(super) fn replace_copies(&mut self, folder: &Path, originals: Dependencies) {
+        self.files.retain(|file| !file.starts_with(folder));
+        self.files.extend(originals.files);
+        self.own.replace_folder(folder, originals.own);
+    }
+
     /// Whether building again would give the same.
     pub(super) fn still_hold(&mut self) -> bool {
         self.is_complete

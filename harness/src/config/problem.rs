@@ -32,6 +32,8 @@ pub struct Problem {
     pub expect: Vec<(PathBuf, Expectation)>,
     pub validators: Vec<JuryProgram>,
     pub generator: Option<PathBuf>,
+    /// What is built together with each solution and reference.
+    pub grader: Vec<PathBuf>,
     pub description: Option<Arc<Description>>,
     pub groups: Vec<Group>,
     /// What a report should say of its settings, such as which have no effect.
@@ -67,6 +69,7 @@ pub enum Duty {
     Judging,
     Validator,
     Generator,
+    Grader,
 }
 
 impl<Program> Judging<Program> {
@@ -178,6 +181,7 @@ impl Problem {
             expect: table.expect.into_iter().flatten().collect(),
             validators: validators.map(called_with(table.validator_args)).collect(),
             generator: table.generator,
+            grader: table.grader.unwrap_or_default().0,
             description: None,
             groups: Vec::new(),
             notes,
@@ -243,6 +247,7 @@ impl Problem {
             .chain(judges.map(|judge| (Duty::Judging, &judge.path)))
             .chain(self.validators.iter().map(|validator| (Duty::Validator, &validator.path)))
             .chain(self.generator.iter().map(|path| (Duty::Generator, path)))
+            .chain(self.grader.iter().map(|path| (Duty::Grader, path)))
             .map(|(duty, path)| (duty, path.as_path()))
     }
 

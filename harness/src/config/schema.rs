@@ -132,6 +132,7 @@ problem_keys! {
         validator: Paths,
         validator_args: Vec<String>,
         generator: PathBuf,
+        grader: Paths,
         input: String,
         constraints: String,
         checker: PathBuf,
@@ -154,7 +155,9 @@ impl ProblemTable {
         {
             *single = single.take().map(&mut change).transpose()?.flatten();
         }
-        for Paths(list) in [&mut self.references, &mut self.validator].into_iter().flatten() {
+        for Paths(list) in
+            [&mut self.references, &mut self.validator, &mut self.grader].into_iter().flatten()
+        {
             *list = list
                 .drain(..)
                 .filter_map(|path| change(path).transpose())

@@ -11,7 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Refusal;
 use crate::check::JuryMember;
-use crate::compile::{BuildError, Builder, Profile, Program, Source, Target};
+use crate::compile::{BuildError, Builder, Grader, Profile, Program, Source, Target};
 use crate::config::{Config, Duty, JuryProgram, Problem};
 use crate::exec::{Cancel, Pool};
 use crate::process::Sandbox;
@@ -85,6 +85,7 @@ impl Engine {
             profile: self.profile,
             memory: problem.settings.memory_limit,
             rivals,
+            grader: grader_of(problem),
         }
     }
 
@@ -95,6 +96,8 @@ impl Engine {
             profile: Profile::Optimised,
             memory,
             rivals: Vec::new(),
+            grader: grader_of(problem)
+                .filter(|_| problem.references.iter().any(|reference| reference == path)),
         }
     }
 
@@ -136,6 +139,12 @@ impl Engine {
             });
         });
     }
+}
+
+fn grader_of(problem: &Problem) -> Option<Grader> {
+    let grader =
+        || Grader { paths: problem.grader.clone(), module: problem.name.replace('-', "_") };
+    (!problem.grader.is_empty()).then(grader)
 }
 
 /// As many programs as there are cores, or fewer if they could not all use `memory_each` at once.

@@ -47,7 +47,7 @@ pub fn bundle(
             }
             built => built.map_err(|error| anyhow!("{error}"))?,
         };
-        let mut outside = engine.builder().dependencies_of(&target).files;
+        let mut outside = engine.builder().files_to_submit(&target);
         outside
             .retain(|file| !names_its_parts && !file.starts_with(files::real_path(folder.path())));
         if !outside.is_empty() {

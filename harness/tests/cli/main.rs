@@ -14,6 +14,7 @@ mod environment;
 mod everywhere;
 mod files;
 mod folder;
+mod graders;
 mod heuristics;
 mod importing;
 mod interaction;

@@ -31,6 +31,13 @@ impl Bundle {
 }
 
 impl Builder {
+    /// The user's files that a target is made from, but for those that the judge supplies.
+    pub fn files_to_submit(&self, target: &Target) -> Vec<PathBuf> {
+        let mut files = self.dependencies_of(target).files;
+        files.retain(|file| !target.grader.as_ref().is_some_and(|grader| grader.has(file)));
+        files
+    }
+
     /// For a target that has been built.
     pub fn bundle(&self, target: &Target) -> Result<Bundle> {
         let path = target.source.path().context("a command has no source")?;
@@ -38,7 +45,7 @@ impl Builder {
         let program = self.build(target).map_err(|error| anyhow!("{error}"))?;
         let sources = self.sources(path, table.clone()).map_err(|error| anyhow!("{error}"))?;
         let (main, artifact, used) =
-            (&sources.main, &program.artifact, self.dependencies_of(target).files);
+            (&sources.main, &program.artifact, self.files_to_submit(target));
         let family = Family::of(sources.language, target.profile);
         let others = Vec::from_iter(used.iter().filter(|file| *file != main));
         let mut notes = Vec::new();

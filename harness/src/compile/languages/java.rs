@@ -51,6 +51,10 @@ pub fn build(build: &mut Build) -> Result<()> {
     Ok(())
 }
 
+pub fn public_class(code: &str) -> Option<String> {
+    Outline::of(code).public
+}
+
 /// Follows the names in each file to the files that declare them. Returns the copies and their
 /// originals.
 fn copy_modules(

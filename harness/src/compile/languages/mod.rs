@@ -5,7 +5,7 @@ mod cargo;
 mod crates;
 mod csharp;
 mod go;
-mod java;
+pub mod java;
 mod javascript;
 pub mod makefile;
 mod python;

@@ -161,7 +161,9 @@ impl Tracker {
                 continue;
             }
             let solution = problem.solution.as_deref().filter(|_| attempts.is_empty());
-            let programs = problem.programs_for(&[Duty::Judging, Duty::Reference]).chain(solution);
+            let programs = problem
+                .programs_for(&[Duty::Judging, Duty::Reference, Duty::Grader])
+                .chain(solution);
             let programs = programs.chain(attempts.iter().copied()).map(absolute);
             let (folders, files): (Vec<_>, Vec<_>) = programs
                 .collect::<io::Result<Vec<_>>>()?

@@ -10,6 +10,7 @@ mod name;
 mod neighbours;
 mod selection;
 mod store;
+mod submissions;
 
 use std::io;
 use std::ops::Deref;
@@ -29,6 +30,7 @@ pub use self::selection::{
     select_cases, select_problems,
 };
 pub use self::store::{CaseStore, set_aside};
+pub use self::submissions::Submissions;
 use crate::config::{Judging, Problem};
 use crate::exec::Blob;
 use crate::text;

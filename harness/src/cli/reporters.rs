@@ -24,6 +24,9 @@ pub struct Outputs {
     /// Save a self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Save the standings, or the scores, for a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
     /// List and explain every case; `run` shows output and stderr whole
     #[arg(short, long)]
     pub verbose: bool,
@@ -42,8 +45,12 @@ impl Outputs {
         purpose: Purpose,
         inputs: impl Iterator<Item = &'a Path>,
     ) -> Result<Reporters> {
-        let wanted =
-            [(Format::Json, &self.json), (Format::Junit, &self.junit), (Format::Html, &self.html)];
+        let wanted = [
+            (Format::Json, &self.json),
+            (Format::Junit, &self.junit),
+            (Format::Html, &self.html),
+            (Format::Csv, &self.csv),
+        ];
         let exports = Exports::checked(
             wanted.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect(),
             inputs,

@@ -48,7 +48,7 @@ impl Builder {
         let given =
             target.grader.as_ref().map(|grader| self.files_of(grader, own.language)).transpose()?;
         let (originals, table) = self.lay_out(&own, given.clone().unwrap_or_default(), target)?;
-        let variant = ("apart", &target.grader);
+        let variant = ("apart", &target.grader, target.is_alone);
         // Held to the end, so that no other harness changes the copy under the compiler.
         let (slot, _lock) = self.cache.lock_slot(&own.origin, variant, self.pool.cancel())?;
         let folder = files::real_path(&slot).join("apart");
@@ -166,7 +166,7 @@ impl Builder {
             all.entry(member.strip_prefix(&own.folder)?.into()).or_insert(member.clone());
         }
         let mut flags = own.table.flags.clone();
-        if family == Family::C {
+        if family == Family::C && !target.is_alone {
             let beside = words::quoted(&format!("-iquote{}", utf8(&own.folder)?));
             flags = Some(format!("{} {beside}", flags.unwrap_or_default()));
         }

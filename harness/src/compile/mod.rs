@@ -86,6 +86,8 @@ pub struct Target {
     /// The other solutions to its problem. A judge gets each alone, so it may use none of them.
     pub rivals: Vec<PathBuf>,
     pub grader: Option<Grader>,
+    /// Whether it must do without the files around it, as a contestant's must.
+    pub is_alone: bool,
 }
 
 #[derive(Default)]
@@ -216,7 +218,7 @@ impl Builder {
         let built = slot.get_or_init(|| {
             let mut dependencies = Dependencies::default();
             let program = match &target.source {
-                Source::Path(path) if target.grader.is_some() => {
+                Source::Path(path) if target.grader.is_some() || target.is_alone => {
                     self.build_apart(path, target, &mut dependencies)
                 }
                 Source::Path(path) => self.build_path(

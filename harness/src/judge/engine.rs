@@ -86,6 +86,7 @@ impl Engine {
             memory: problem.settings.memory_limit,
             rivals,
             grader: grader_of(problem),
+            is_alone: false,
         }
     }
 
@@ -98,6 +99,7 @@ impl Engine {
             rivals: Vec::new(),
             grader: grader_of(problem)
                 .filter(|_| problem.references.iter().any(|reference| reference == path)),
+            is_alone: false,
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Format, html};
+use super::{Format, html, spreadsheet};
 use crate::results::{self, Report};
 use crate::system::FileIdentity;
 use crate::system::files::{is_standard_output, is_stream};
@@ -27,6 +27,7 @@ impl Format {
                 "JUnit",
                 start.starts_with("<?xml") && start.contains("<testsuites name=\"harness\""),
             ),
+            Format::Csv => ("CSV", spreadsheet::is_our_file(&start)),
             Format::Html => ("HTML", html::is_our_page(&start)),
         };
         ensure!(

@@ -8,6 +8,7 @@ use super::evidence::{self, DiffSide};
 use super::matrix;
 use super::phrases;
 use super::plot::{self, Columns, Quantity};
+use super::standings;
 use super::table::Table;
 use crate::results::{CaseResult, MOST_EVIDENCE, Purpose, Report, Role, Run, Standing};
 use crate::text::{self, printable, printable_lines};
@@ -34,9 +35,8 @@ pub fn page(report: &Report) -> Markup {
         Purpose::Bench => "harness bench",
     };
     let body = html! {
-        @for (number, runs) in report.problems().enumerate() {
-            (problem(number, runs, report.command))
-        }
+        @if let Some(standings) = standings::table(report) { section { (table(&standings)) } }
+        @for (number, runs) in report.problems().enumerate() { (problem(number, runs, report.command)) }
     };
     let is_good = report.standing() == Standing::AsExpected;
     frame(title, &phrases::conclusion(report), is_good, &report.notes, body)

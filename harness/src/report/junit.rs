@@ -67,7 +67,7 @@ fn test_of_case(run: &Run, case: &CaseResult) -> Test {
 fn tests_of(run: &Run) -> Vec<Test> {
     let mut tests: Vec<Test> = run.cases.iter().map(|case| test_of_case(run, case)).collect();
     // Such as a compile error, or a wrong solution that passed.
-    if run.standing() != Standing::AsExpected && !run.cases.iter().any(|case| run.is_amiss(case)) {
+    if run.has_fallen_short() && !run.cases.iter().any(|case| run.is_amiss(case)) {
         let details = text::printable_lines(run.why_it_never_ran().unwrap_or_default());
         let trouble = Some(Trouble::new(run.verdict(), &phrases::tally(run), details));
         tests.push(Test {

@@ -11,6 +11,8 @@ mod phrases;
 mod plot;
 mod progress;
 mod rivals;
+mod spreadsheet;
+mod standings;
 mod table;
 mod terminal;
 #[cfg(test)]
@@ -30,6 +32,7 @@ pub enum Format {
     Json,
     Junit,
     Html,
+    Csv,
 }
 
 impl Format {
@@ -38,6 +41,7 @@ impl Format {
             Format::Json => {
                 serde_json::to_writer_pretty(&mut *to, report).map_err(io::Error::from)?
             }
+            Format::Csv => return Ok(spreadsheet::write(report, to)?),
             Format::Junit => junit::write(report, to)?,
             Format::Html => to.write_all(html::page(report).into_string().as_bytes())?,
         }

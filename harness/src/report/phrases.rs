@@ -145,6 +145,12 @@ pub fn conclusion(report: &Report) -> String {
             if amiss == 1 { "is" } else { "are" }
         ),
         Standing::Undecided => return "nothing to judge".into(),
+        _ if report.roster.is_some() => {
+            let contestants = report.roster.iter().map(|roster| roster.contestants.len()).sum();
+            let unchecked =
+                if unchecked > 0 { format!(", with {unchecked} unchecked") } else { String::new() };
+            format!("{} ranked{unchecked}", count(contestants, "contestant"))
+        }
         _ if unchecked > 0 => format!("no failures, but {unchecked} unchecked"),
         _ if report.command == Purpose::Verify => format!("{programs} as expected"),
         _ => "all accepted".into(),

@@ -9,6 +9,8 @@ use unicode_width::UnicodeWidthStr;
 use super::columns::{self, BOLD, DIM, GREEN, RED, YELLOW, colour_of, padded, paint};
 use super::evidence::{self, DiffSide};
 use super::matrix;
+use super::standings;
+use super::table::Table;
 use super::{Progress, phrases};
 use crate::results::{
     CaseResult, Event, Evidence, Purpose, Remarks, Report, Run, Standing, Timing,
@@ -75,11 +77,18 @@ impl<'a> Terminal<'a> {
             // A bench is shown only when it is over.
             _ if self.purpose == Purpose::Bench => {}
             Event::Building(_) | Event::Judging(_) => {}
+            Event::RunStarted(run, names) if self.is_only_ranked(run) => {
+                self.current.planned = names.len()
+            }
+            Event::CaseJudged(run, _) if self.is_only_ranked(run) => {}
             Event::RunStarted(run, names) => self.start_run(run, names),
             Event::CaseJudged(run, case) => self.list_case(run, case),
             Event::RunFinished(run) => {
                 self.progress.advance(self.current.planned.saturating_sub(run.cases.len()));
-                self.finish_run(run);
+                if !self.is_only_ranked(run) || run.verdict() == Verdict::Fail {
+                    self.heading(run);
+                    self.finish_run(run);
+                }
             }
         }
         self.flush()
@@ -89,16 +98,7 @@ impl<'a> Terminal<'a> {
         if self.purpose == Purpose::Bench {
             report.problems().for_each(|runs| self.bench_table(runs));
         }
-        for runs in report.problems() {
-            for table in matrix::tables(
-                runs,
-                if self.verbose { usize::MAX } else { most_listed(&runs[runs.len() - 1]) },
-            ) {
-                self.heading(&runs[0]);
-                self.line("");
-                columns::lines(&table).iter().for_each(|line| self.line(line));
-            }
-        }
+        self.tables(report);
         if !report.runs.is_empty() {
             self.line("");
         }
@@ -115,6 +115,31 @@ impl<'a> Terminal<'a> {
         self.line(paint(RED.bold(), text::printable_lines(headline)));
         self.evidence(evidence);
         self.flush()
+    }
+
+    /// Whether all that is shown of it is its cell in the standings.
+    fn is_only_ranked(&self, run: &Run) -> bool {
+        run.contestant.is_some() && !self.verbose
+    }
+
+    fn tables(&mut self, report: &Report) {
+        if let Some(table) = standings::table(report) {
+            return self.table(&table);
+        }
+        for runs in report.problems() {
+            let most = if self.verbose { usize::MAX } else { most_listed(&runs[runs.len() - 1]) };
+            for table in matrix::tables(runs, most) {
+                self.heading(&runs[0]);
+                self.table(&table);
+            }
+        }
+    }
+
+    fn table(&mut self, table: &Table) {
+        if self.problem.is_some() {
+            self.line("");
+        }
+        columns::lines(table).iter().for_each(|line| self.line(line));
     }
 
     fn line(&mut self, line: impl Display) {
@@ -193,7 +218,7 @@ impl<'a> Terminal<'a> {
             let more = self.current.failures - MOST_FAILURES_LISTED;
             self.line(paint(DIM, format_args!("    … and {more} more; --verbose lists them")));
         }
-        let badge = badge(run, run.verdict(), run.standing() != Standing::AsExpected);
+        let badge = badge(run, run.verdict(), run.has_fallen_short());
         self.line(format!(
             "  {badge} {}: {}",
             paint(BOLD, phrases::program(run)),
@@ -232,9 +257,7 @@ impl<'a> Terminal<'a> {
     }
 
     fn explain_failures(&mut self, run: &Run) {
-        if let Some(message) =
-            run.why_it_never_ran().filter(|_| run.standing() != Standing::AsExpected)
-        {
+        if let Some(message) = run.why_it_never_ran().filter(|_| run.has_fallen_short()) {
             self.indented(message);
         }
         let most = if self.verbose { usize::MAX } else { MOST_EXPLAINED };

@@ -68,7 +68,7 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
     }
     check_shards(&parts)?;
 
-    let mut whole = Report::new(parts[0].1.command);
+    let mut whole = Report { roster: parts[0].1.roster.clone(), ..Report::new(parts[0].1.command) };
     let fail_fast = parts.iter().flat_map(|(_, part)| &part.shard).any(|stamp| stamp.fail_fast);
     let in_every_shard = parts.iter().map(|(_, part)| part.runs.len()).min().unwrap_or(0);
     // `--fail-fast` may have cut a shard short, so the longest comes first.

@@ -7,6 +7,7 @@ mod rivalry;
 mod run;
 mod score;
 mod shard;
+mod standings;
 mod timing;
 mod wire;
 
@@ -21,6 +22,7 @@ pub use self::rivalry::Rivalry;
 pub use self::run::{Conclusion, ExcerptCount, Role, Run};
 pub use self::score::GroupResult;
 pub use self::shard::{Shard, ShardStamp};
+pub use self::standings::{Roster, Submitted};
 pub use self::timing::{Contrast, Timing, median};
 use crate::compare::Diff;
 use crate::process::{Speaker, Usage};
@@ -51,6 +53,9 @@ pub struct Report {
     pub shard: Option<ShardStamp>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// For standings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub roster: Option<Roster>,
     pub runs: Vec<Run>,
 }
 
@@ -188,6 +193,7 @@ impl Report {
             complete: true,
             shard: None,
             notes: Vec::new(),
+            roster: None,
             runs: Vec::new(),
         }
     }
@@ -200,6 +206,8 @@ impl Report {
         let worst = self.runs.iter().map(Run::standing).max().unwrap_or(Standing::AsExpected);
         // With more shards than cases, some have none.
         let had_work = self.judged() > 0
+            || (self.roster.is_some()
+                && self.runs.iter().any(|run| run.why_it_never_ran().is_some()))
             || (self.shard.is_some() && self.runs.iter().any(|run| run.total_cases > 0));
         if worst == Standing::AsExpected && !(had_work && self.complete) {
             Standing::Undecided

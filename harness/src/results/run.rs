@@ -22,6 +22,8 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     pub solution: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contestant: Option<String>,
     pub role: Role,
     #[serde(flatten, with = "wire::conclusion")]
     pub conclusion: Conclusion,
@@ -63,8 +65,11 @@ pub enum Conclusion {
 impl Run {
     /// Whether no case after this one needs judging.
     pub fn ends_at(&self, case: &CaseResult, fail_fast: bool) -> bool {
-        let Some(expected) = &self.expected else { return fail_fast && case.verdict.is_failure() };
         let can_settle = !self.has_scores() && !self.judges_all;
+        let Some(expected) = &self.expected else {
+            return (fail_fast || (can_settle && self.contestant.is_some()))
+                && case.verdict.is_failure();
+        };
         let refuses = |demand: &Verdicts| !demand.is_first && !demand.permits(case.verdict);
         (can_settle && expected.is_settled_by(case.verdict))
             || (fail_fast && self.demands_on(case).any(|(_, demand)| refuses(demand)))
@@ -165,6 +170,8 @@ impl Run {
     pub fn standing(&self) -> Standing {
         let holds = match (&self.conclusion, &self.expected) {
             _ if self.verdict() == Verdict::Fail => return Standing::Undecided,
+            // Standings expect nothing of anybody.
+            _ if self.contestant.is_some() => true,
             (Conclusion::NeverRan(_), None) => false,
             (Conclusion::NeverRan(ruling), Some(expected)) => {
                 expected.verdicts().any(|(_, demand)| demand.permits(ruling.verdict))
@@ -175,6 +182,12 @@ impl Run {
             }
         };
         if holds { Standing::AsExpected } else { Standing::Unexpected }
+    }
+
+    /// Whether it has something to mend, as a contestant's may without being unexpected.
+    pub fn has_fallen_short(&self) -> bool {
+        self.standing() != Standing::AsExpected
+            || (self.contestant.is_some() && self.verdict().is_failure())
     }
 
     pub fn slowest(&self) -> Option<&CaseResult> {

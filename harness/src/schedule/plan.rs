@@ -10,7 +10,7 @@ use crate::compile::{Source, Target};
 use crate::config::Problem;
 use crate::judge::{Detail, Engine};
 use crate::process::Limits;
-use crate::results::{Conclusion, Purpose, Role, Run, Shard};
+use crate::results::{Conclusion, Purpose, Role, Roster, Run, Shard};
 
 use crate::verdict::{Expectation, Points, Verdict};
 
@@ -21,6 +21,8 @@ pub struct Entry {
     pub source: Option<Source>,
     /// What to call it, where its path would mean nothing.
     pub label: Option<String>,
+    /// Whose it is, in standings.
+    pub contestant: Option<String>,
     pub role: Role,
     pub expected: Option<Expectation>,
     /// The attempts that the command line gave.
@@ -36,6 +38,7 @@ impl Entry {
             source: Some(source),
             role,
             label: None,
+            contestant: None,
             expected: None,
             company: Vec::new(),
             rerun: String::new(),
@@ -72,7 +75,10 @@ impl Entry {
             Source::Path(path) if self.role != Role::Solution => {
                 Engine::jury_target(path, &self.suite.problem)
             }
-            source => engine.solution_target(source, &self.suite.problem, &self.company),
+            source => Target {
+                is_alone: self.contestant.is_some(),
+                ..engine.solution_target(source, &self.suite.problem, &self.company)
+            },
         })
     }
 
@@ -99,6 +105,7 @@ impl Entry {
                 .clone()
                 .or(self.source.as_ref().map(Source::to_string))
                 .unwrap_or_default(),
+            contestant: self.contestant.clone(),
             role: self.role,
             conclusion: Conclusion::Judged(Verdict::Unchecked),
             expected: self.expected.clone(),
@@ -128,6 +135,7 @@ pub struct Plan {
     /// Whether the best scores so far are looked up and, unless it is a shard, improved on.
     pub has_records: bool,
     pub shard: Option<Shard>,
+    pub roster: Option<Roster>,
     pub detail: Detail,
 }
 

@@ -1,5 +1,7 @@
 //! An entry of a plan, built and ready to be run on its cases.
 
+use std::fs::File;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
@@ -8,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Entry, Plan};
 use crate::catalog::CaseData;
 use crate::check::JuryMember;
-use crate::compile::{BuildError, Program};
+use crate::compile::{BuildError, Program, Source};
 use crate::config::JuryProgram;
 use crate::exec::Blob;
 use crate::judge::{Candidate, Detail, Engine, Judge};
@@ -51,6 +53,10 @@ pub fn prepare<'a>(
     plan.entries.iter().map(prepare).unzip()
 }
 
+fn cannot_be_read(path: &Path) -> bool {
+    !path.is_dir() && File::open(path).is_err()
+}
+
 fn failure(error: anyhow::Error) -> Ruling {
     Ruling::failure(format!("{error:#}"))
 }
@@ -66,8 +72,15 @@ impl<'a> ReadyEntry<'a> {
             .target(engine)
             .map_or(Ok(Arc::default()), |target| engine.builder().build(&target));
         let program = built.map_err(|error| {
-            let is_own_fault =
-                matches!(error, BuildError::Rejected(_)) && entry.role == Role::Solution;
+            let is_own_fault = match error {
+                BuildError::Rejected(_) => entry.role == Role::Solution,
+                BuildError::Unsupported { .. } => entry.contestant.is_some(),
+                BuildError::NoTool { .. } => false,
+                BuildError::Failed(_) => {
+                    entry.contestant.is_some()
+                        && entry.source.as_ref().and_then(Source::path).is_some_and(cannot_be_read)
+                }
+            };
             Ruling::new(
                 if is_own_fault { Verdict::CompileError } else { Verdict::Fail },
                 error.to_string(),

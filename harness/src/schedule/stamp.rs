@@ -38,7 +38,7 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
     let mut sources = Xxh3Default::new();
     engine.builder().hash_terms(&mut sources);
     for entry in &plan.entries {
-        format!("{:?}", (entry.role, &entry.expected)).hash(&mut sources);
+        format!("{:?}", (entry.role, &entry.expected, &entry.contestant)).hash(&mut sources);
     }
     for target in plan.targets(engine) {
         if let Source::Command(line) = &target.source {

@@ -9,6 +9,7 @@ pub mod import;
 pub mod listen;
 mod request;
 pub mod scaffold;
+pub mod standings;
 pub mod stress;
 pub mod verify;
 pub mod watch;

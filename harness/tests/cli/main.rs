@@ -39,5 +39,6 @@ mod shortcuts;
 mod sources;
 #[cfg(unix)]
 mod staleness;
+mod standings;
 mod stress;
 mod watching;

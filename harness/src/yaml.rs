@@ -130,6 +130,10 @@ impl Yaml {
         if let Yaml::Map(entries) = self { entries } else { IndexMap::new() }
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        matches!(self, Yaml::Map(entries) if entries.contains_key(key))
+    }
+
     /// Removes the value at a path of keys such as `limits.memory`.
     pub fn take(&mut self, path: &str) -> Yaml {
         let Yaml::Map(entries) = self else { return Yaml::Null };

@@ -20,7 +20,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 pub use self::bests::{Best, Bests};
-pub use self::layout::{can_name_a_case, is_case_file, is_litter};
+pub use self::layout::{can_name_a_case, is_case_file, is_code, is_litter};
 pub use self::listing::Listing;
 pub use self::membership::{Membership, notes_on_groups};
 pub use self::name::CaseName;

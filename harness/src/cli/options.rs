@@ -58,7 +58,7 @@ pub struct Rules {
     /// Output for each case, as in 64MiB
     #[arg(long, value_name = "SIZE")]
     output_limit: Option<Written<ByteSize>>,
-    /// tokens, lines, trimmed, exact, float:1e-6, absolute:1e-6 or relative:1e-6; each takes ,ignore-case
+    /// tokens, words, lines, trimmed, exact, float:1e-6, absolute:1e-6 or relative:1e-6; each takes ,ignore-case
     #[arg(long, value_name = "RULE", conflicts_with_all = ["checker", "interactor"])]
     compare: Option<Written<Comparison>>,
     /// Solutions read this file in place of standard input

@@ -195,6 +195,8 @@ mod tests {
             prop_assert_eq!(matches("lines", &left, &right), lines(&left) == lines(&right));
             let trimmed = |text: &str| Vec::from_iter(text.trim().lines().map(|line| line.trim().to_owned()));
             prop_assert_eq!(matches("trimmed", &left, &right), trimmed(&left) == trimmed(&right));
+            let words = |text: &str| Vec::from_iter(text.trim_end().lines().map(tokens));
+            prop_assert_eq!(matches("words", &left, &right), words(&left) == words(&right));
             prop_assert_eq!(matches("kattis", &left, &right), folded);
         }
 

@@ -11,6 +11,8 @@ pub(super) enum Spacing {
     Lines,
     /// That at the start of one is ignored too.
     Trimmed,
+    /// Only the line breaks between words matter.
+    Words,
     Exact,
 }
 
@@ -28,6 +30,7 @@ impl Spacing {
                 [1, 1] => expected == actual,
                 [wanted, found] => wanted == found,
             },
+            Spacing::Words => at_end || shape(expected).0 == shape(actual).0,
             Spacing::Exact => expected == actual,
         }
     }
@@ -91,7 +94,7 @@ fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
 }
 
 const WORDS: &str =
-    "tokens, lines, trimmed, exact, float:1e-6, absolute:1e-6, relative:1e-6, ignore-case";
+    "tokens, words, lines, trimmed, exact, float:1e-6, absolute:1e-6, relative:1e-6, ignore-case";
 const KATTIS_FLAGS: &str = "case_sensitive, space_change_sensitive, float_tolerance, \
                             float_absolute_tolerance, float_relative_tolerance";
 
@@ -126,6 +129,7 @@ impl FromStr for Comparison {
             match (kattis, word) {
                 (false, "tokens") => rule.spacing = Spacing::Free,
                 (false, "lines") => rule.spacing = Spacing::Lines,
+                (false, "words") => rule.spacing = Spacing::Words,
                 (false, "trimmed") => rule.spacing = Spacing::Trimmed,
                 (false, "exact") | (true, "space_change_sensitive") => {
                     rule.spacing = Spacing::Exact

@@ -97,36 +97,36 @@ impl Builder {
             .map(|own| language.extensions().iter().any(|kind| own.extensions().contains(kind)))
     }
 
-    /// A file in no language, such as a header, goes with the code beside it. A folder with no code
-    /// is for the language that it is named after, or else for those that have no folder.
+    /// A file in no language, such as a header, goes with the code that it is listed or kept with.
+    /// A folder may instead be named after its language, or be the `default` for those with none.
     fn files_of(&self, grader: &Grader, language: &Language) -> Result<Originals> {
+        let is_usable = |file: &PathBuf, _: &mut PathBuf| self.is_in(language, file) != Some(false);
+        let is_for_it = |set: &Originals| {
+            let kinds = Vec::from_iter(set.keys().filter_map(|file| self.is_in(language, file)));
+            kinds.is_empty() || kinds.contains(&true)
+        };
         let (folders, files): (Vec<_>, Vec<_>) =
             grader.paths.iter().partition(|path| path.is_dir());
         let by_name = |file: &&PathBuf| Some((file.file_name()?.into(), files::real_path(file)));
-        let mut sets = vec![(None, Originals::from_iter(files.iter().filter_map(by_name)))];
-        for folder in folders.into_iter().map(|folder| files::real_path(folder)) {
+        let listed = Originals::from_iter(files.iter().filter_map(by_name));
+        let (mut own, mut default) =
+            (Some(listed).filter(is_for_it).unwrap_or_default(), Originals::new());
+        for folder in folders {
+            let (name, folder) = (stem_of(folder), files::real_path(folder));
             let members = self.members(&folder)?.into_iter();
-            let members =
-                members.filter_map(|file| Some((file.strip_prefix(&folder).ok()?.into(), file)));
-            let named = self.languages.named(&stem_of(&folder));
-            sets.push((
-                named.map(|named| named.extensions() == language.extensions()),
-                members.collect(),
-            ));
-        }
-        let (mut own, mut general) = (Originals::new(), Originals::new());
-        for (is_named_so, mut set) in sets {
-            let kinds = Vec::from_iter(set.keys().filter_map(|file| self.is_in(language, file)));
-            set.retain(|file, _| self.is_in(language, file) != Some(false));
-            match (kinds.contains(&true) && is_named_so != Some(false)) || is_named_so == Some(true)
-            {
-                true => own.extend(set),
-                false if kinds.is_empty() && is_named_so.is_none() => general.extend(set),
-                false => {}
+            let set = Originals::from_iter(
+                members.filter_map(|file| Some((file.strip_prefix(&folder).ok()?.into(), file))),
+            );
+            match self.languages.named(&name) {
+                Some(named) if named.extensions() == language.extensions() => own.extend(set),
+                None if name == "default" => default = set,
+                None if is_for_it(&set) => own.extend(set),
+                _ => {}
             }
         }
-        general.extend(own);
-        Ok(general)
+        let mut chosen = if own.is_empty() { default } else { own };
+        chosen.retain(is_usable);
+        Ok(chosen)
     }
 
     /// Adds the solution's files to the grader's, which keep their names, and says how to build them.
@@ -140,9 +140,18 @@ impl Builder {
         let parts = Vec::from_iter(
             all.keys().filter(|file| self.is_in(own.language, file).is_some()).cloned(),
         );
+        let is_listed = |file: &Path| {
+            target
+                .grader
+                .iter()
+                .flat_map(|grader| &grader.paths)
+                .any(|path| files::real_path(path) == file)
+        };
         // Otherwise it is a library, which the solution calls.
         let driver = (parts.iter().find(|file| DRIVERS.contains(&&*stem_of(file).to_lowercase())))
-            .or(parts.first().filter(|only| parts.len() == 1 && !code.contains(&stem_of(only))));
+            .or(parts.first().filter(|only| {
+                parts.len() == 1 && is_listed(&all[*only]) && !code.contains(&stem_of(only))
+            }));
         let mut main = PathBuf::from(own.main.strip_prefix(&own.folder)?);
         if own.members.is_empty() {
             let named = |stem: &str| {

@@ -20,7 +20,7 @@ pub use self::diagnostic::Diagnostic;
 pub use self::group::Group;
 pub use self::language::{Language, Languages, Retry};
 pub use self::problem::{Duty, Judging, JuryProgram, Problem, check_name};
-pub use self::schema::{Order, ProblemTable, ProgramTable, Protocol};
+pub use self::schema::{GroupTable, Order, ProblemTable, ProgramTable, Protocol};
 pub use self::values::{FileName, Paths, Written};
 use crate::description::{Description, Place};
 use crate::system::HOST;

@@ -50,6 +50,13 @@ pub struct GroupTable {
     pub checker_args: Option<Vec<String>>,
 }
 
+impl GroupTable {
+    pub fn worth(points: Points, rule: Rule) -> GroupTable {
+        let rule = Some(rule).filter(|&rule| rule != Rule::default());
+        GroupTable { points: Some(points), rule, ..GroupTable::default() }
+    }
+}
+
 /// Makes the tables from one list of keys, so that a new setting is one row in it.
 macro_rules! problem_keys {
     (

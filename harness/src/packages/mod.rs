@@ -1,8 +1,10 @@
 //! Reads other people's problem packages into the tables of judge.toml.
 
+mod cms;
 mod kattis;
 mod package;
 mod polygon;
+mod twins;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -24,7 +26,7 @@ const FORMATS: &[(&str, Reader)] = &[
     ("info.toml", |_| {
         bail!("its info.toml marks a Library Checker problem, which is not supported yet")
     }),
-    ("task.yaml", |_| bail!("its task.yaml marks a CMS task, which is not supported yet")),
+    (cms::MARKER, cms::translate),
 ];
 
 /// A package in our terms. Its paths start at the package's folder.
@@ -66,7 +68,12 @@ pub fn translate(package: &Package) -> Result<Translation> {
     );
     let unanswered: Vec<_> =
         found.cases.iter().filter(|case| case.answer.is_none()).map(|case| &case.name).collect();
-    if !unanswered.is_empty() && found.addition.table.interactor.is_none() {
+    let table = &found.addition.table;
+    if !unanswered.is_empty()
+        && table.interactor.is_none()
+        && table.objective.is_none()
+        && table.passes.is_none()
+    {
         found
             .addition
             .notes
@@ -92,6 +99,10 @@ fn unsupported(features: &[(bool, &str)]) -> Result<()> {
         features.iter().filter(|(used, _)| *used).map(|(_, name)| *name).collect();
     ensure!(used.is_empty(), "the package needs what is not supported yet: {}", used.join("; "));
     Ok(())
+}
+
+fn note_unused(place: &str, keys: &[String]) -> Option<String> {
+    (!keys.is_empty()).then(|| format!("not used from {place}: {}", keys.join(", ")))
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {

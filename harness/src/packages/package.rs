@@ -1,13 +1,14 @@
-//! A folder from somebody else. Nothing outside it can be reached through it.
+//! A folder from somebody else. Nothing outside it can be reached through it, but for a link to
+//! another part of its own repository.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indexmap::IndexMap;
 use walkdir::WalkDir;
 
@@ -21,6 +22,8 @@ pub const MOST_FILES: usize = 500_000;
 
 pub struct Package {
     root: PathBuf,
+    /// Never one for an archive.
+    repository: Option<PathBuf>,
     /// What to call it, failing anything better.
     pub name: String,
     /// The files and folders that have been read, copied or explained.
@@ -34,11 +37,12 @@ impl Package {
             dunce::canonicalize(path).with_context(|| format!("cannot open {}", path.display()))?;
         let name = if root.is_dir() { root.file_name() } else { root.file_stem() };
         let name = name.unwrap_or_default().to_string_lossy().into_owned();
+        let repository = root.is_dir().then(|| repository_of(&root)).flatten();
         if !root.is_dir() {
             unzip(&root, spare).with_context(|| format!("cannot unpack {}", path.display()))?;
             root = dunce::canonicalize(spare)?;
         }
-        let mut package = Package { root, name, accounted_for: RefCell::default() };
+        let mut package = Package { root, repository, name, accounted_for: RefCell::default() };
         // Most archives wrap everything in one folder.
         if let [only] = &package.list("")?[..]
             && package.root.join(only).symlink_metadata()?.is_dir()
@@ -63,8 +67,15 @@ impl Package {
         let name = path.display();
         let real = dunce::canonicalize(self.root.join(path))
             .with_context(|| format!("the package has no {name}"))?;
+        let is_by_a_link =
+            path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        // What is hidden there, such as .git and .env, may hold secrets.
+        let is_published = |repository: &PathBuf| {
+            real.strip_prefix(repository).is_ok_and(|inside| !inside.ancestors().any(is_litter))
+        };
         ensure!(
-            real.starts_with(&self.root),
+            real.starts_with(&self.root)
+                || (is_by_a_link && self.repository.iter().any(is_published)),
             "{name} leads outside the package: put the file itself there"
         );
         ensure!(real.is_file() || real.is_dir(), "{name} is not an ordinary file");
@@ -146,7 +157,15 @@ impl Package {
         for entry in
             walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_litter(entry.path()))
         {
-            let entry = entry?;
+            let entry = entry.map_err(|error| {
+                match error.path().filter(|path| path.is_symlink() && !path.exists()) {
+                    Some(link) => anyhow!(
+                        "{} is a link to a file that is missing: fetch the whole package",
+                        link.strip_prefix(&self.root).unwrap_or(link).display()
+                    ),
+                    None => error.into(),
+                }
+            })?;
             if entry.path_is_symlink() && entry.file_type().is_dir() {
                 self.locate(entry.path())?;
             }
@@ -155,6 +174,13 @@ impl Package {
         }
         Ok(found)
     }
+}
+
+/// A home folder may be a repository too, and is not one that its packages came with.
+fn repository_of(folder: &Path) -> Option<PathBuf> {
+    let home = std::env::home_dir().map(|home| files::real_path(&home));
+    let found = folder.ancestors().find(|above| above.join(".git").exists())?;
+    home.is_none_or(|home| !home.starts_with(found)).then(|| found.into())
 }
 
 fn unzip(archive: &Path, into: &Path) -> Result<()> {

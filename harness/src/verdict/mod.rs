@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(test)]
 mod tests;
 
-pub use self::expectation::{Clause, Demand, Expectation, Verdicts};
+pub use self::expectation::{Clause, Demand, Expectation, ScoreRange, Verdicts};
 pub use self::score::{Award, Objective, Points, Rule};
 use crate::process::{Dialogue, Limits, Outcome, Stop};
 use crate::units::{ByteSize, Time};

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// Never negative, and low enough that no sum of them overflows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize)]
 #[serde(try_from = "f64")]
 pub struct Points(pub f64);
 
@@ -30,6 +30,17 @@ impl TryFrom<f64> for Points {
         match (0.0..1e100).contains(&number) {
             true => Ok(Points(number.abs())),
             false => Err(format!("{number:?} cannot be a score: it must be from 0 to 1e100")),
+        }
+    }
+}
+
+/// A whole number is written as people write it.
+impl Serialize for Points {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        if self.0.fract() == 0.0 && self.0 < 1e15 {
+            to.serialize_u64(self.0 as u64)
+        } else {
+            to.serialize_f64(self.0)
         }
     }
 }

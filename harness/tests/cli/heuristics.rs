@@ -52,9 +52,9 @@ fn scores_are_held_against_the_best_so_far_until_the_case_or_the_scorer_changes(
     folder
         .harness("run")
         .expect(0, &["200.00%  new best", "total 60, 116.67% of the best so far, better on 1"]);
-    assert_eq!(bests(&folder, "run"), json!([20.0, 20.0, 40.0]));
+    assert_eq!(bests(&folder, "run"), json!([20, 20, 40]));
     folder.write("cases/h/0000.txt", "10\r\n").write("cases/h/0002.txt", "41\n");
-    assert_eq!(bests(&folder, "run"), json!([20.0, 20.0, null]));
+    assert_eq!(bests(&folder, "run"), json!([20, 20, null]));
     folder.write("vis.c", SCORER.replace("range", "bounds"));
     assert_eq!(bests(&folder, "run --shard 1/1"), json!([null, null, null]));
     assert_eq!(bests(&folder, "run"), json!([null, null, null]), "a shard keeps none");
@@ -78,7 +78,7 @@ fn attempts_compare_side_by_side_and_a_failed_case_is_lost() {
         assert!(rows.iter().any(|found| found == row), "{row}: {}", output.stdout);
     }
     output.expect(1, &["out of range"]);
-    assert_eq!(bests(&folder, "run"), json!([5.0, 20.0, 40.0]));
+    assert_eq!(bests(&folder, "run"), json!([5, 20, 40]));
 }
 
 #[test]
@@ -90,8 +90,7 @@ fn a_testlib_checker_must_give_points_and_needs_no_judge_toml() {
             "#include <stdio.h>\nint main(int count, char **words) {{ fputs(\"points 0\", stderr); return count == 4 ? {code} : 3; }}"
         )
     };
-    for (code, verdicts, total) in [(7, "AC AC AC", json!(0.0)), (0, "FAIL FAIL FAIL", json!(null))]
-    {
+    for (code, verdicts, total) in [(7, "AC AC AC", json!(0)), (0, "FAIL FAIL FAIL", json!(null))] {
         let result = folder
             .write("c.c", checker(code))
             .result("a.c --cases cases/h --checker c.c --objective minimize");
@@ -119,7 +118,7 @@ print('Score =', reply or 0, file=sys.stderr)";
     let result = folder.result("run h a.c b.c");
     assert_eq!(
         (&*verdicts_in(&result), &result["runs"][0]["score"]),
-        ("AC AC AC; WA RE WA", &json!(70.0))
+        ("AC AC AC; WA RE WA", &json!(70))
     );
     folder.write("tester.py", tester.replace("False", "True"));
     assert_eq!(folder.verdicts("run"), "FAIL FAIL FAIL");

@@ -9,7 +9,7 @@ use crate::folder::{Folder, each, source_of};
 
 const SUM: &str = "print(sum(map(int, input().split())))";
 
-fn practice_folder() -> Folder {
+pub fn practice_folder() -> Folder {
     let folder = Folder::new();
     folder.write("judge.toml", "# My notes.\n[defaults]\ntime-limit = '9s' # roomy\n");
     folder
@@ -31,7 +31,7 @@ fn kattis(metadata: &str) -> Folder {
 }
 
 /// An entry whose text starts with `->` is a link.
-fn zip(folder: &Folder, name: &str, entries: &[(&str, &str)]) {
+pub fn zip(folder: &Folder, name: &str, entries: &[(&str, &str)]) {
     let mut archive = zip::ZipWriter::new(fs::File::create(folder.path(name)).unwrap());
     for (path, text) in entries {
         match text.strip_prefix("->") {
@@ -48,7 +48,7 @@ fn zip(folder: &Folder, name: &str, entries: &[(&str, &str)]) {
 }
 
 #[track_caller]
-fn assert_refused(folder: &Folder, path: &str, reason: &str) {
+pub fn assert_refused(folder: &Folder, path: &str, reason: &str) {
     let before = (folder.listing(), folder.read("judge.toml"));
     folder.harness(&format!("import {path}")).expect(2, &[reason]);
     assert_eq!((folder.listing(), folder.read("judge.toml")), before);
@@ -174,7 +174,7 @@ fn a_polygon_package_verifies_if_it_is_a_full_one() {
     };
     for (from, to, reason) in [
         ("count>1<", "count>2<", "download the full package"),
-        ("<test/>", "<test points=\"5\"/>", "scoring"),
+        ("<judging ", "<judging run-count=\"2\" ", "running a solution twice"),
         ("input-file=\"\"", "input-file=\"/a.in\"", "its input-file cannot be used"),
         ("check.c", "../../judge.toml", "outside the package"),
     ] {
@@ -193,11 +193,10 @@ fn a_polygon_package_verifies_if_it_is_a_full_one() {
 
 #[test]
 fn what_is_not_supported_is_named_and_nothing_is_added() {
-    assert_refused(&kattis("type: scoring"), "adding", "scoring and subtasks");
     assert_refused(
-        &kattis("problem_format_version: 2025-09\ntype: [multi-pass]"),
+        &kattis("problem_format_version: 2025-09\ntype: [submit-answer]"),
         "adding",
-        "multi-pass",
+        "submitted as files",
     );
     assert_refused(&kattis("limits:\n  memory: lots"), "adding", "problem.yaml");
     assert_refused(
@@ -289,9 +288,7 @@ fn all_of_a_package_is_used_or_named() {
 
     folder.case("loose/1", "", "").write("loose/2.expected", "");
     folder.harness("import loose").expect(0, &["not imported: 2.expected"]);
-    for (marker, reason) in
-        [("info.toml", "Library Checker"), ("task.yaml", "CMS"), ("b/problem.yaml", "import each")]
-    {
+    for (marker, reason) in [("info.toml", "Library Checker"), ("b/problem.yaml", "import each")] {
         let folder = practice_folder();
         assert_refused(
             folder.case("other/1", "", "").write(&format!("other/{marker}"), ""),

@@ -17,6 +17,7 @@ mod folder;
 mod graders;
 mod heuristics;
 mod importing;
+mod importing_scores;
 mod interaction;
 #[cfg(unix)]
 mod languages;

@@ -58,9 +58,9 @@ fn a_group_that_is_lost_skips_its_cases_and_those_of_the_groups_that_need_it() {
         verdicts_in(&result),
         "WA SKIPPED AC SKIPPED SKIPPED AC AC AC; AC AC AC AC WA AC AC AC"
     );
-    assert_eq!(scores(&result["runs"][0]), json!([16.0, [0.0, 0.0, 16.0]]));
-    assert_eq!(scores(&result["runs"][1]), json!([50.0, [30.0, 0.0, 20.0]]));
-    assert_eq!(result["runs"][1]["cases"][6]["score"], 4.0);
+    assert_eq!(scores(&result["runs"][0]), json!([16, [0, 0, 16]]));
+    assert_eq!(scores(&result["runs"][1]), json!([50, [30, 0, 20]]));
+    assert_eq!(result["runs"][1]["cases"][6]["score"], 4);
 
     let all = folder.result("run sum a.c --all");
     assert_eq!(verdicts_in(&all), "WA AC AC AC AC AC AC AC");
@@ -78,8 +78,8 @@ fn a_score_is_given_only_where_the_chosen_cases_decide_it() {
         each(&result["runs"][0]["cases"], "name"),
         ["small/1", "small/3", "large/3", "each/1", "each/2"]
     );
-    assert_eq!(scores(&result["runs"][0]), json!([null, [null, null, 20.0]]));
-    assert_eq!(folder.write("a.c", "broken").result("run sum a.c")["runs"][0]["score"], 0.0);
+    assert_eq!(scores(&result["runs"][0]), json!([null, [null, null, 20]]));
+    assert_eq!(folder.write("a.c", "broken").result("run sum a.c")["runs"][0]["score"], 0);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn shards_give_the_scores_of_one_run_in_every_format() {
     let (merged, whole) =
         (folder.result("report 1.json 2.json 3.json"), folder.result("run sum a.c"));
     assert_eq!(verdicts_in(&merged), verdicts_in(&whole));
-    assert_eq!(scores(&merged["runs"][0]), json!([20.0, [0.0, 0.0, 20.0]]));
+    assert_eq!(scores(&merged["runs"][0]), json!([20, [0, 0, 20]]));
     folder
         .harness("report 1.json 2.json 3.json --junit -")
         .expect(1, &[r#"<property name="score" value="20"/>"#]);
@@ -188,18 +188,18 @@ fn checkers_give_partial_scores_and_a_bad_one_is_the_jurys_fault() {
     let (min, sum) = ("points = 20\nrule = 'min'", "points = 20\nrule = 'sum'");
     for (keys, group, orders, verdicts, score) in [
         ("", sum, ["7 err points 2.5 so so", "0 err ok"], "PC AC", json!(12.5)),
-        ("", sum, ["7 err points 10", "3 err partially correct (3)"], "AC PC", json!(13.0)),
+        ("", sum, ["7 err points 10", "3 err partially correct (3)"], "AC PC", json!(13)),
         ("", sum, ["7 err points 11", "7 err points"], "FAIL FAIL", json!(null)),
-        ("", min, ["7 err points 0", "0 err ok"], "WA SKIPPED", json!(0.0)),
-        ("", "points = 20", ["7 err points 19", "0 err ok"], "PC SKIPPED", json!(0.0)),
+        ("", min, ["7 err points 0", "0 err ok"], "WA SKIPPED", json!(0)),
+        ("", "points = 20", ["7 err points 19", "0 err ok"], "PC SKIPPED", json!(0)),
         ("", "", ["7 err points 1", "0 err ok"], "FAIL AC", json!(null)),
-        ("checker-scale = 100", min, ["7 err points 50", "7 err points 75"], "PC PC", json!(10.0)),
+        ("checker-scale = 100", min, ["7 err points 50", "7 err points 75"], "PC PC", json!(10)),
         (
             "protocol = 'kattis'",
             sum,
             ["42 score.txt 4", "42 score_multiplier.txt .5"],
             "PC PC",
-            json!(9.0),
+            json!(9),
         ),
         (
             "protocol = 'kattis'",
@@ -208,7 +208,7 @@ fn checkers_give_partial_scores_and_a_bad_one_is_the_jurys_fault() {
             "FAIL FAIL",
             json!(null),
         ),
-        ("protocol = 'cms'", min, ["0 out 1.0", "0 out 0.25"], "AC PC", json!(5.0)),
+        ("protocol = 'cms'", min, ["0 out 1.0", "0 out 0.25"], "AC PC", json!(5)),
         ("protocol = 'cms'", sum, ["0 out 0", "0 out 1.5"], "WA FAIL", json!(null)),
     ] {
         folder.write(

@@ -1,89 +1,164 @@
-//! The test data of a Kattis package, and the arguments that its groups give to validators.
+//! The test data of a Kattis package, and the settings of its folders and cases.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use indexmap::IndexMap;
 
 use super::{note_unused, read_yaml, unused_keys};
 use crate::catalog::{Case, CaseName};
+use crate::config::GroupTable;
 use crate::files;
 use crate::packages::{Constants, Package, Translation, has_extension, unsupported};
 use crate::yaml::Yaml;
 
-/// The arguments that a group or a case sets. Those that are null are inherited.
-struct Settings {
-    solution: Yaml,
-    input_validator: Yaml,
-    output_validator: Yaml,
+/// Folders and cases go by their paths below data/, which itself is "".
+pub struct Data {
+    pub cases: Vec<String>,
+    /// The keys that have not been taken yet.
+    pub settings: IndexMap<String, Yaml>,
 }
 
-pub struct Arguments {
-    pub output_validator: Vec<String>,
-    /// Absent if they are not the same everywhere.
-    pub input_validator: Option<Vec<String>>,
+/// For each case, its arguments for one kind of program.
+pub type Arguments = Vec<Vec<String>>;
+
+/// A folder or a case, and then each folder that it is in.
+fn lineage(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    [name].into_iter().chain(name.rmatch_indices('/').map(|(end, _)| &name[..end])).chain([""])
 }
 
-pub fn read(package: &Package, found: &mut Translation) -> Result<Arguments> {
-    let everything = [package.tree("data/sample")?, package.tree("data/secret")?].concat();
-    let at_top = ["data/testdata.yaml", "data/test_group.yaml"].map(PathBuf::from);
-    let (mut settings, mut unused) = (HashMap::new(), BTreeSet::new());
-    for path in everything
-        .iter()
-        .chain(&at_top)
-        .filter(|path| has_extension(path, "yaml") && package.has(path))
-    {
-        let (subject, mut yaml) =
-            if path.ends_with("testdata.yaml") || path.ends_with("test_group.yaml") {
-                (files::folder_of(path).into(), read_yaml(package, path, &found.constants)?)
-            } else {
-                (path.with_extension("in"), read_yaml(package, path, &Constants::default())?)
-            };
-        let mut take = |new: &str, old: &str| match yaml.take(new) {
-            Yaml::Null => yaml.take(old),
-            value => value,
+impl Data {
+    pub fn read(package: &Package, found: &mut Translation) -> Result<Data> {
+        let everything = [package.tree("data/sample")?, package.tree("data/secret")?].concat();
+        let at_top = ["data/testdata.yaml", "data/test_group.yaml"].map(PathBuf::from);
+        let name_of = |path: &Path| anyhow::Ok(CaseName::new(path.strip_prefix("data")?));
+        let mut settings = IndexMap::new();
+        for path in everything
+            .iter()
+            .chain(&at_top)
+            .filter(|path| has_extension(path, "yaml") && package.has(path))
+        {
+            let (subject, yaml) =
+                if path.ends_with("testdata.yaml") || path.ends_with("test_group.yaml") {
+                    (name_of(files::folder_of(path))?, read_yaml(package, path, &found.constants)?)
+                } else {
+                    (
+                        name_of(&path.with_extension(""))?,
+                        read_yaml(package, path, &Constants::default())?,
+                    )
+                };
+            settings.insert(subject.to_string(), yaml);
+        }
+        for input in everything.iter().filter(|path| has_extension(path, "in")) {
+            let answer = Some(input.with_extension("ans")).filter(|answer| package.has(answer));
+            found.cases.push(Case::in_files(
+                name_of(&input.with_extension(""))?,
+                input.clone(),
+                answer,
+            ));
+        }
+        let mut data = Data {
+            cases: found.cases.iter().map(|case| case.name.to_string()).collect(),
+            settings,
         };
-        let own = Settings {
-            solution: take("args", "args"),
-            input_validator: take("input_validator_args", "input_validator_flags"),
-            output_validator: take("output_validator_args", "output_validator_flags"),
-        };
-        settings.insert(subject, own);
-        unused.extend(unused_keys(yaml));
+        let for_solutions = data.take_arguments(&["args"]);
+        unsupported(&[
+            (
+                for_solutions.is_none_or(|all| all.iter().any(|own| !own.is_empty())),
+                "command-line arguments for submissions",
+            ),
+            (
+                everything.iter().any(|path| has_extension(path, "files")),
+                "files given to submissions",
+            ),
+        ])?;
+        Ok(data)
     }
-    found
-        .addition
-        .notes
-        .extend(note_unused("the settings of groups and cases", &Vec::from_iter(unused)));
 
-    let (mut for_solution, mut for_input, mut for_output) =
-        (Vec::new(), BTreeSet::new(), BTreeSet::new());
-    for input in everything.iter().filter(|path| has_extension(path, "in")) {
-        let inherited = |key: fn(&Settings) -> &Yaml| {
-            let mut values = input.ancestors().filter_map(|above| settings.get(above)).map(key);
-            match values.find(|value| **value != Yaml::Null) {
-                // It gives each validator its own.
-                Some(Yaml::Map(_)) => None,
-                value => Some(value.map(Yaml::words).unwrap_or_default()),
+    /// Takes a setting, under any of its names, from all that have it.
+    pub fn take_everywhere(&mut self, keys: &[&str]) -> Inherited {
+        let take = |(name, yaml): (&String, &mut Yaml)| {
+            Some((
+                name.clone(),
+                keys.iter().map(|key| yaml.take(key)).find(|value| *value != Yaml::Null)?,
+            ))
+        };
+        Inherited(self.settings.iter_mut().filter_map(take).collect())
+    }
+
+    /// `None` if each program is given its own.
+    pub fn take_arguments(&mut self, keys: &[&str]) -> Option<Arguments> {
+        let given = self.take_everywhere(keys);
+        let of_case = |case: &String| match given.of(case) {
+            Yaml::Map(_) => None,
+            words => Some(words.words()),
+        };
+        self.cases.iter().map(of_case).collect()
+    }
+
+    /// Returns the arguments that every case has. If they differ, groups get them: those that
+    /// there are, or else the largest folders that can.
+    pub fn share_out(
+        &self,
+        arguments: &Arguments,
+        groups: &mut IndexMap<String, GroupTable>,
+        key: fn(&mut GroupTable) -> &mut Option<Vec<String>>,
+    ) -> Vec<String> {
+        let mut common: HashMap<&str, Option<&Vec<String>>> = HashMap::new();
+        for (case, own) in self.cases.iter().zip(arguments) {
+            for folder in lineage(case).skip(1) {
+                common.entry(folder).or_insert(Some(own)).take_if(|others| *others != own);
             }
-        };
-        for_solution.extend(inherited(|settings| &settings.solution).into_iter().flatten());
-        for_input.insert(inherited(|settings| &settings.input_validator));
-        for_output.insert(inherited(|settings| &settings.output_validator));
-        let name = CaseName::new(input.strip_prefix("data")?.with_extension(""));
-        let answer = Some(input.with_extension("ans")).filter(|answer| package.has(answer));
-        found.cases.push(Case::in_files(name, input.clone(), answer));
+        }
+        if let Some(all) = common.get("").copied().flatten() {
+            return all.clone();
+        }
+        for (case, own) in self.cases.iter().zip(arguments) {
+            let folders =
+                Vec::from_iter(lineage(case).skip(1).filter(|folder| common[folder].is_some()));
+            let group = match folders
+                .iter()
+                .find(|folder| groups.contains_key(**folder))
+                .or(folders.last())
+            {
+                Some(&folder) => groups.entry(folder.into()).or_default(),
+                None => groups
+                    .entry(format!("{case} alone"))
+                    .or_insert(GroupTable { cases: vec![case.clone()], ..GroupTable::default() }),
+            };
+            *key(group) = Some(own.clone());
+        }
+        Vec::new()
     }
-    unsupported(&[
-        (!for_solution.is_empty(), "command-line arguments for submissions"),
-        (everything.iter().any(|path| has_extension(path, "files")), "files given to submissions"),
+
+    /// The folders directly in one, and how many cases are.
+    pub fn contents(&self, folder: &str) -> (Vec<String>, usize) {
+        let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let inside = self.cases.iter().filter_map(|case| case.strip_prefix(&start));
+        let folders =
+            BTreeSet::from_iter(inside.clone().filter_map(|rest| Some(rest.split_once('/')?.0)));
         (
-            for_output.len() > 1 || for_output.contains(&None),
-            "output validator arguments that differ between cases",
-        ),
-    ])?;
-    Ok(Arguments {
-        output_validator: for_output.pop_first().flatten().unwrap_or_default(),
-        input_validator: for_input.pop_first().flatten().filter(|_| for_input.is_empty()),
-    })
+            folders.into_iter().map(|name| format!("{start}{name}")).collect(),
+            inside.filter(|rest| !rest.contains('/')).count(),
+        )
+    }
+
+    pub fn has_folder(&self, folder: &str) -> bool {
+        self.contents(folder) != (Vec::new(), 0)
+    }
+
+    pub fn note_on_the_rest(self) -> Option<String> {
+        let unused = BTreeSet::from_iter(self.settings.into_values().flat_map(unused_keys));
+        note_unused("the settings of groups and cases", &Vec::from_iter(unused))
+    }
+}
+
+/// One setting, by the folders and cases that state it.
+pub struct Inherited(pub HashMap<String, Yaml>);
+
+impl Inherited {
+    pub fn of(&self, name: &str) -> &Yaml {
+        lineage(name).find_map(|above| self.0.get(above)).unwrap_or(&Yaml::Null)
+    }
 }

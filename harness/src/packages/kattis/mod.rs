@@ -1,16 +1,23 @@
 //! Reads a Kattis, ICPC or DOMjudge problem package, in the legacy format or in 2025-09.
 
 mod data;
+mod legacy_scoring;
 mod limits;
+mod scoring;
 mod submissions;
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use self::data::Data;
 pub use self::limits::DOMJUDGE_FILE;
-use super::{Constants, Package, Translation, unsupported};
+use self::scoring::{Scoring, Terms};
+use super::{Constants, Package, Translation, has_extension, note_unused, twins, unsupported};
+use crate::catalog;
 use crate::config::{Order, Paths, Protocol};
+use crate::verdict::Objective;
 use crate::yaml::Yaml;
 
 pub const MARKER: &str = "problem.yaml";
@@ -31,6 +38,7 @@ const DESCRIPTIVE: &[&str] = &[
     "description",
     "hint",
     "model_solution",
+    "grading.show_test_data_groups",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,10 +63,6 @@ fn unused_keys(mut settings: Yaml) -> Vec<String> {
     settings.keys_left()
 }
 
-fn note_unused(place: &str, keys: &[String]) -> Option<String> {
-    (!keys.is_empty()).then(|| format!("not used from {place}: {}", keys.join(", ")))
-}
-
 pub fn translate(package: &Package) -> Result<Translation> {
     let mut metadata = read_yaml(package, MARKER, &Constants::default())?;
     let version = match metadata.take("problem_format_version").text() {
@@ -70,22 +74,41 @@ pub fn translate(package: &Package) -> Result<Translation> {
     };
     let kinds = [metadata.take("type").words(), metadata.take("validation").words()].concat();
     let is = |kind: &str| kinds.iter().any(|word| word.eq_ignore_ascii_case(kind));
-    unsupported(&[
-        (is("scoring") || is("score"), "scoring and subtasks"),
-        (is("multi-pass"), "multi-pass judging"),
-        (is("submit-answer"), "answers submitted as files"),
-        (!package.list("include")?.is_empty(), "code included in submissions"),
-    ])?;
+    unsupported(&[(is("submit-answer"), "answers submitted as files")])?;
 
     let mut found =
         Translation { constants: constants(metadata.take("constants")), ..Translation::default() };
-    let arguments = data::read(package, &mut found)?;
+    let mut data = Data::read(package, &mut found)?;
+    let validator = output_validator(package, version == Version::Legacy && !is("custom"))?;
+    let is_scored = is("scoring") || is("score");
+    let mut scoring = Scoring::default();
+    if is_scored {
+        let is_minimized = metadata.take("grading.objective").text() == Some("min");
+        let terms = Terms {
+            is_legacy: version == Version::Legacy,
+            has_validator: validator.is_some(),
+            validator_scores: is("score"),
+            objective: if is_minimized { Objective::Minimize } else { Objective::Maximize },
+        };
+        scoring = scoring::read(&mut data, &terms)?;
+    }
+    let for_outputs = data.take_arguments(&["output_validator_args", "output_validator_flags"]);
+    let own_flags = for_outputs
+        .as_ref()
+        .map(|all| data.share_out(all, &mut scoring.groups, |group| &mut group.checker_args));
+    let differ = scoring.groups.values().any(|group| group.checker_args.is_some());
+    unsupported(&[(
+        for_outputs.is_none() || (differ && validator.is_none()),
+        "flags for the default validator that differ between cases",
+    )])?;
     let flags = metadata.take("validator_flags").words().into_iter();
-    let flags: Vec<String> =
-        flags.map(|flag| found.constants.fill(&flag)).chain(arguments.output_validator).collect();
+    let flags = Vec::from_iter(
+        flags.map(|flag| found.constants.fill(&flag)).chain(own_flags.into_iter().flatten()),
+    );
+
     let table = &mut found.addition.table;
-    match output_validator(package, version == Version::Legacy && !is("custom"))? {
-        None if is("custom") || is("interactive") => {
+    match validator {
+        None if is("custom") || is("interactive") || is("multi-pass") => {
             bail!("{MARKER} calls for an output validator, and the package has none")
         }
         None => {
@@ -100,16 +123,19 @@ pub fn translate(package: &Package) -> Result<Translation> {
             table.checker_args = Some(flags).filter(|flags| !flags.is_empty());
         }
     }
-    match arguments.input_validator {
-        Some(arguments) => {
+    match data.take_arguments(&["input_validator_args", "input_validator_flags"]) {
+        Some(all) => {
+            let arguments =
+                data.share_out(&all, &mut scoring.groups, |group| &mut group.validator_args);
             let validators =
                 [package.list("input_validators")?, package.list("input_format_validators")?];
             table.validator = Some(Paths(validators.concat()));
             table.validator_args = Some(arguments).filter(|all| !all.is_empty());
         }
-        None => found.addition.notes.push(
-            "left out the input validators: their arguments differ by case or by validator".into(),
-        ),
+        None => found
+            .addition
+            .notes
+            .push("left out the input validators: each has its own arguments".into()),
     }
 
     table.title = match metadata.take("name") {
@@ -119,10 +145,42 @@ pub fn translate(package: &Package) -> Result<Translation> {
         name => name.text().map(String::from),
     };
     (table.order, table.protocol) = (Some(Order::Lexicographic), Some(Protocol::Kattis));
-    let timed = submissions::read(package, version, &mut found.addition)?;
+    if is("multi-pass") {
+        let most = metadata
+            .take_number("limits.validation_passes")
+            .with_context(|| format!("cannot read {MARKER}"))?;
+        table.passes = most.or(NonZero::new(2));
+    }
+    table.grader = included(package)?;
+    let timed =
+        submissions::read(package, version, &data, is_scored, &mut scoring, &mut found.addition)?;
+    let table = &mut found.addition.table;
+    (table.objective, table.groups) =
+        (scoring.objective, Some(scoring.groups).filter(|groups| !groups.is_empty()));
+    // A score that is partial in one group would count as a failure in another.
+    if is_scored && !scoring.is_partial && scoring.objective.is_none() {
+        twins::merge(package, &mut found)?;
+    }
+    found.addition.notes.extend(data.note_on_the_rest());
     limits::read(package, &mut metadata, version, timed, &mut found)?;
     found.addition.notes.extend(note_unused(MARKER, &unused_keys(metadata)));
     Ok(found)
+}
+
+/// The folders of include/ that are for languages which are built in.
+fn included(package: &Package) -> Result<Option<Paths>> {
+    const LANGUAGES: &str = "default c cpp csharp go java javascript kotlin python3 rust";
+    let mut folders = package.list("include")?;
+    folders.retain(|folder| LANGUAGES.split(' ').any(|code| folder.ends_with(code)));
+    let files =
+        folders.iter().map(|folder| package.tree(folder)).collect::<Result<Vec<_>>>()?.concat();
+    let is_source = |path: &PathBuf| {
+        catalog::is_code(path)
+            || package.root().join(path).is_dir()
+            || ["h", "hh", "hpp"].iter().any(|kind| has_extension(path, kind))
+    };
+    unsupported(&[(!files.iter().all(is_source), "data files included with submissions")])?;
+    Ok((!folders.is_empty()).then_some(Paths(folders)))
 }
 
 fn output_validator(package: &Package, is_switched_off: bool) -> Result<Option<PathBuf>> {

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use glob::{MatchOptions, Pattern};
 
+use super::data::Data;
+use super::scoring::Scoring;
 use super::{Version, note_unused, read_yaml, unused_keys};
 use crate::config::ProgramTable;
 use crate::config::edit::Addition;
 use crate::packages::{Constants, Package, has_extension};
-use crate::verdict::Demand;
 use crate::verdict::Verdict::{self, *};
 use crate::verdict::Verdicts;
+use crate::verdict::{Clause, Demand, Expectation, Points, ScoreRange};
 use crate::yaml::Yaml;
 
 const RULES_FILE: &str = "submissions/submissions.yaml";
@@ -34,6 +36,8 @@ struct Rule {
     /// Whether the time limit must leave room for the submissions that it covers.
     bounds_time_limit: bool,
     program: ProgramTable,
+    /// What it says of the score, and of single folders of cases.
+    clauses: Vec<Clause>,
 }
 
 fn verdicts(names: &[String]) -> Result<Vec<Verdict>> {
@@ -89,17 +93,45 @@ impl Rule {
         });
         let entry = written.take("entrypoint").text().map(String::from);
         let program = ProgramTable { language, entry, flags: None };
-        Ok(Rule { pattern: pattern.into(), permitted, required, bounds_time_limit, program })
+        Ok(Rule {
+            pattern: pattern.into(),
+            permitted,
+            required,
+            bounds_time_limit,
+            program,
+            clauses: score_clause(None, written)?.into_iter().collect(),
+        })
     }
 }
 
 /// Returns the submissions that set the time limit.
-pub fn read(package: &Package, version: Version, addition: &mut Addition) -> Result<Vec<PathBuf>> {
+pub fn read(
+    package: &Package,
+    version: Version,
+    data: &Data,
+    is_scored: bool,
+    scoring: &mut Scoring,
+    addition: &mut Addition,
+) -> Result<Vec<PathBuf>> {
     let mut written = read_yaml(package, RULES_FILE, &Constants::default())?.into_entries();
     FOLDERS.iter().for_each(|folder| _ = written.entry(folder.0.into()).or_default());
     let (mut rules, mut timed) = (Vec::new(), Vec::new());
     for (pattern, mut keys) in written {
-        rules.push(Rule::new(&pattern, &mut keys, version)?);
+        let mut rule = Rule::new(&pattern, &mut keys, version)?;
+        let mut rest = keys.into_entries();
+        for (folder, keys) in rest.iter_mut().filter(|(key, _)| data.has_folder(key)) {
+            let Rule { permitted, required, .. } =
+                Rule::new("", &mut take_only(keys, &["permitted", "required"]), version)?;
+            let demand = expectation([(&permitted, &required)].into_iter())?.map(Demand::Verdicts);
+            rule.clauses
+                .extend(demand.map(|demand| Clause { group: Some(folder.clone()), demand }));
+            let has_points = scoring.groups.entry(folder.clone()).or_default().points.is_some();
+            if has_points || folder == "secret" {
+                rule.clauses.extend(score_clause(has_points.then(|| folder.clone()), keys)?);
+            }
+        }
+        rules.push(rule);
+        let keys = Yaml::Map(rest);
         addition.notes.extend(note_unused(&format!("the rule for {pattern}"), &unused_keys(keys)));
     }
 
@@ -109,17 +141,33 @@ pub fn read(package: &Package, version: Version, addition: &mut Addition) -> Res
         let applies =
             |rule: &&Rule| own_and_folder.clone().any(|path| matches(&rule.pattern, path));
         let applying: Vec<&Rule> = rules.iter().filter(applies).collect();
-        let Some(mut expected) = expectation(&applying)? else {
+        let mut demand =
+            expectation(applying.iter().map(|rule| (&rule.permitted, &rule.required)))?;
+        // problemtools stops at a submission's first failure, and packages rely on that.
+        demand.iter_mut().for_each(|demand| {
+            demand.is_first = version == Version::Legacy && *demand == Verdicts::of(WrongAnswer)
+        });
+        let mut demands =
+            Vec::from_iter(stated_in_source(package, &path)?.or(demand).map(Demand::Verdicts));
+        if is_scored {
+            suit_to_scores(&mut demands, &path, version, scoring)?;
+        }
+        let clauses = demands.into_iter().map(|demand| Clause { group: None, demand });
+        let mut expected = Expectation(
+            clauses.chain(applying.iter().flat_map(|rule| rule.clauses.clone())).collect(),
+        );
+        if expected.0.is_empty() {
             addition
                 .notes
                 .push(format!("left out {}: the package gives it no verdict", path.display()));
             package.account_for(&path);
             continue;
-        };
-        // problemtools stops at a submission's first failure, and packages rely on that.
-        expected.is_first = version == Version::Legacy && expected == Verdicts::of(WrongAnswer);
-        if let Some(stated) = stated_in_source(package, &path)? {
-            expected = stated;
+        }
+        // To Kattis, a case with part of its points is accepted.
+        for clause in expected.0.iter_mut().filter(|_| scoring.is_partial) {
+            if let Demand::Verdicts(Verdicts { required, also, .. }) = &mut clause.demand {
+                if required.contains(&Accepted) { required } else { also }.push(Partial);
+            }
         }
         let given = |key: fn(&ProgramTable) -> &Option<String>| {
             applying.iter().find_map(|rule| key(&rule.program).clone())
@@ -132,13 +180,60 @@ pub fn read(package: &Package, version: Version, addition: &mut Addition) -> Res
         };
         addition.programs.insert(path.clone(), program);
         timed.extend(applying.iter().any(|rule| rule.bounds_time_limit).then(|| path.clone()));
-        addition
-            .table
-            .expect
-            .get_or_insert_default()
-            .insert(path, Demand::Verdicts(expected).into());
+        addition.table.expect.get_or_insert_default().insert(path, expected);
     }
     Ok(timed)
+}
+
+fn take_only(from: &mut Yaml, keys: &[&str]) -> Yaml {
+    Yaml::Map(keys.iter().map(|&key| (key.into(), from.take(key))).collect())
+}
+
+/// `score` is a number, or the two ends of a range.
+fn score_clause(group: Option<String>, keys: &mut Yaml) -> Result<Option<Clause>> {
+    let ends = keys
+        .take("score")
+        .words()
+        .iter()
+        .map(|end| end.parse())
+        .collect::<Result<Vec<Points>, _>>();
+    let range = match ends.as_deref() {
+        Ok([]) => return Ok(None),
+        Ok(&[only]) => ScoreRange::Between(only, only),
+        Ok(&[low, high]) if low <= high => ScoreRange::Between(low, high),
+        _ => bail!("a score in {RULES_FILE} is neither a number nor a range like [30, 60]"),
+    };
+    Ok(Some(Clause { group, demand: Demand::Score(range) }))
+}
+
+/// In the legacy format a folder names the grader's verdict on the whole, which a failed case need
+/// not decide. These are the things that follow from it.
+fn suit_to_scores(
+    demands: &mut Vec<Demand>,
+    path: &Path,
+    version: Version,
+    scoring: &Scoring,
+) -> Result<()> {
+    let is_partial = path.starts_with("submissions/partially_accepted");
+    match demands.first_mut() {
+        Some(Demand::Verdicts(own))
+            if version == Version::Legacy && !own.required.contains(&Accepted) =>
+        {
+            own.also = verdicts(&Yaml::Text("WA TLE RTE".into()).words())?;
+            own.also.retain(|verdict| !own.required.contains(verdict));
+            own.is_first = false;
+            let nothing = ScoreRange::Between(Points::NONE, Points::NONE);
+            demands.extend(scoring.rejects_only_nothing.then_some(Demand::Score(nothing)));
+        }
+        None if is_partial => {
+            let over = scoring.accepts_only_something.then_some(ScoreRange::Over(Points::NONE));
+            demands.extend(
+                over.into_iter().chain(scoring.best.map(ScoreRange::Under)).map(Demand::Score),
+            );
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 /// DOMjudge takes a comment such as `@EXPECTED_RESULTS@: CORRECT, TIMELIMIT` over the folder's name.
@@ -170,12 +265,16 @@ fn stated_in_source(package: &Package, path: &Path) -> Result<Option<Verdicts>> 
     Ok(Some(Verdicts { is_first: !required.contains(&Accepted), required, also: Vec::new() }))
 }
 
-/// `None` if the rules allow anything, or nothing.
-fn expectation(rules: &[&Rule]) -> Result<Option<Verdicts>> {
+/// From what each rule permits and requires. `None` if they allow anything, or nothing.
+fn expectation<'a>(
+    rules: impl Iterator<Item = (&'a Vec<Verdict>, &'a Vec<Verdict>)> + Clone,
+) -> Result<Option<Verdicts>> {
     let any = verdicts(&Yaml::Text(ANY.into()).words())?;
-    let permitted =
-        any.iter().filter(|verdict| rules.iter().all(|rule| rule.permitted.contains(verdict)));
-    let is_required = |verdict: &Verdict| rules.iter().all(|rule| rule.required.contains(verdict));
+    let permitted = any
+        .iter()
+        .filter(|verdict| rules.clone().all(|(permitted, _)| permitted.contains(verdict)));
+    let is_required =
+        |verdict: &Verdict| rules.clone().all(|(_, required)| required.contains(verdict));
     let (required, mut also): (Vec<_>, Vec<_>) = permitted.copied().partition(is_required);
     also.retain(|&verdict| verdict != Accepted);
     Ok((!required.is_empty() && required != any).then_some(Verdicts {

@@ -65,6 +65,8 @@ fn drop_unsupported(builder: &Builder, package: &Package, addition: &mut Additio
     let Addition { table, programs, notes, .. } = addition;
     let (mut written, needed) =
         (std::mem::take(programs), [table.checker.clone(), table.interactor.clone()]);
+    // A grader is no program by itself.
+    let grader = table.grader.take();
     table.change_paths(|path| {
         package.locate(&path)?;
         let (full, mut program) =
@@ -89,8 +91,12 @@ fn drop_unsupported(builder: &Builder, package: &Package, addition: &mut Additio
         package.account_for(&path);
         Ok(None)
     })?;
+    table.grader = grader;
     table.validator.take_if(|validators| validators.0.is_empty());
     table.validator_args.take_if(|_| table.validator.is_none());
+    for group in table.groups.iter_mut().flat_map(|groups| groups.values_mut()) {
+        group.validator_args.take_if(|_| table.validator.is_none());
+    }
     table.protocol.take_if(|_| table.validator.is_none() && needed == [None, None]);
     Ok(())
 }
@@ -150,7 +156,8 @@ fn infer_time_limit(
         }
     }
     let fastest = times.iter().filter(|(_, is_accepted, _)| *is_accepted).min();
-    let Some(((slowest, _, path), (_, _, fastest))) = times.iter().max().zip(fastest) else {
+    let is_trusted = fastest.is_some() || accepted(addition).next().is_none();
+    let Some((slowest, _, path)) = times.iter().max().filter(|_| is_trusted) else {
         addition.notes.push(
             "no accepted solution passes here, so the time limit is the default: set time-limit"
                 .into(),
@@ -166,7 +173,7 @@ fn infer_time_limit(
         Time(*slowest),
         path.file_name().unwrap_or_default().display()
     ));
-    addition.table.solution = Some(fastest.clone());
+    addition.table.solution = fastest.map(|(_, _, path)| path.clone());
     Ok(())
 }
 
@@ -181,4 +188,12 @@ fn choose_solution(addition: &mut Addition) {
         .iter_mut()
         .for_each(|all| all.retain(|path, _| Some(path) != table.solution.as_ref()));
     table.expect.take_if(|all| all.is_empty());
+    // Where none is sure of full marks, none is a reference.
+    let may_pass = |expected: &Expectation| {
+        expected.verdicts().any(|(group, demand)| {
+            group.is_none() && demand.required == [Verdict::Accepted, Verdict::Partial]
+        })
+    };
+    let partial = table.expect.iter().flatten().find(|(_, expected)| may_pass(expected));
+    table.solution = table.solution.take().or(partial.map(|(path, _)| path.clone()));
 }

@@ -1,6 +1,7 @@
 //! Reads a full Polygon package.
 
-use std::collections::BTreeSet;
+mod groups;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -8,10 +9,11 @@ use roxmltree::{Document, Node};
 
 use super::package::MOST_FILES;
 use super::{Package, Translation, has_extension, unsupported};
-use crate::catalog::{Case, CaseName};
+use crate::catalog::{self, Case, CaseName};
 use crate::config::edit::Addition;
 use crate::config::{Paths, ProgramTable, Written};
 use crate::units::ByteSize;
+use crate::verdict::Points;
 
 pub const MARKER: &str = "problem.xml";
 
@@ -57,10 +59,18 @@ pub fn translate(package: &Package) -> Result<Translation> {
         .find(|testset| testset.attribute("name") == Some("tests"))
         .or(testsets.first());
     let tests = *tests.with_context(|| format!("{MARKER} has no <testset>"))?;
-    refuse_unsupported(problem, tests)?;
+    let judging = tests.parent().unwrap_or(tests);
+    unsupported(&[(
+        judging.attribute("run-count").is_some_and(|runs| runs != "1"),
+        "Polygon's way of running a solution twice",
+    )])?;
 
     let mut found = Translation { cases: cases(package, tests)?, ..Translation::default() };
     let entry = &mut found.addition;
+    entry.table.groups =
+        Some(groups::read(tests, &mut found.cases)?).filter(|groups| !groups.is_empty());
+    let is_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
+    entry.table.checker_scale = is_percent.then_some(Points(100.0));
     let names = all(problem, "names/name");
     let name =
         names.iter().find(|name| name.attribute("language") == Some("english")).or(names.first());
@@ -69,7 +79,7 @@ pub fn translate(package: &Package) -> Result<Translation> {
     entry.table.time_limit = Some(Written::seconds(number(tests, "time-limit")? as f64 / 1000.0)?);
     entry.table.memory_limit = Some(Written::size(ByteSize(number(tests, "memory-limit")?))?);
     let named_file = |side, usual| {
-        let name = tests.parent().and_then(|judging| judging.attribute(side));
+        let name = judging.attribute(side);
         let name = name.filter(|name| !name.is_empty() && *name != usual);
         name.map(str::parse)
             .transpose()
@@ -114,22 +124,29 @@ pub fn translate(package: &Package) -> Result<Translation> {
     // The rest are for typesetting the statement.
     let is_for_programs =
         |path: &PathBuf| !["tex", "sty", "ftl"].iter().any(|kind| has_extension(path, kind));
+    let is_of_grader = |file: &Node| {
+        all(*file, "assets/asset").iter().any(|asset| asset.attribute("name") == Some("solution"))
+    };
+    let graders = all(problem, "files/resources/file").into_iter().filter(is_of_grader);
+    let graders =
+        Vec::from_iter(graders.filter_map(|file| file.attribute("path")).map(PathBuf::from));
     found.resources =
         sources(problem, "files/resources/file").into_iter().filter(is_for_programs).collect();
+    found.resources.retain(|path| !(graders.contains(path) && catalog::is_code(path)));
+    entry.table.grader = (!graders.is_empty()).then_some(Paths(graders));
     Ok(found)
 }
 
 fn read_validator_arguments(tests: Node, addition: &mut Addition) {
-    let groups: BTreeSet<_> =
-        all(tests, "tests/test").iter().map(|test| test.attribute("group")).collect();
     let mut arguments = vec!["--testset", tests.attribute("name").unwrap_or("tests")];
-    match Vec::from_iter(groups)[..] {
-        [] | [None] => {}
-        [Some(only)] => arguments.extend(["--group", only]),
-        _ => addition
-            .notes
-            .push("validators get no --group, since that differs between the tests".into()),
-    }
+    // Where there are several, each has its own arguments.
+    let only_group = all(tests, "tests/test").first().and_then(|test| test.attribute("group"));
+    arguments.extend(
+        only_group
+            .filter(|_| addition.table.groups.is_none())
+            .into_iter()
+            .flat_map(|name| ["--group", name]),
+    );
     addition.table.validator_args = Some(arguments.into_iter().map(String::from).collect());
 }
 
@@ -163,22 +180,6 @@ fn read_type(source: Node, addition: &mut Addition) {
     addition
         .programs
         .insert(path.into(), ProgramTable { language: Some(language.into()), entry: None, flags });
-}
-
-fn refuse_unsupported(problem: Node, tests: Node) -> Result<()> {
-    let judging = tests.parent().unwrap_or(tests);
-    let has_points =
-        |node: Node| node.attribute("points").is_some_and(|points| points.parse() != Ok(0.0));
-    unsupported(&[
-        (tests.descendants().any(has_points), "scoring and subtasks"),
-        (judging.attribute("run-count").is_some_and(|runs| runs != "1"), "multi-pass judging"),
-        (
-            all(problem, "files/resources/file/assets/asset")
-                .iter()
-                .any(|asset| asset.attribute("name") == Some("solution")),
-            "graders",
-        ),
-    ])
 }
 
 fn cases(package: &Package, tests: Node) -> Result<Vec<Case>> {

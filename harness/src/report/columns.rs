@@ -56,6 +56,7 @@ pub fn lines(Table { caption, rows }: &Table) -> Vec<String> {
         .iter()
         .flat_map(|band| rows.iter().enumerate().map(move |(number, row)| (number, row, band)))
     {
+        lines.extend((number == 0 && lines.len() > 1).then(String::new));
         let draw = |&column: &usize| {
             let Cell { text, verdict, .. } = &row[column];
             let colour = verdict.map(|verdict| colour_of(verdict, verdict.is_failure()));

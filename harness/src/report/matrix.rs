@@ -1,5 +1,7 @@
 //! The scores of one problem's programs, side by side.
 
+use std::collections::HashSet;
+
 use super::table::{Cell, Table};
 use super::{phrases, rivals};
 use crate::results::{GroupResult, Rivalry, Role, Run};
@@ -8,7 +10,14 @@ use crate::verdict::{Points, Verdict};
 
 /// There are none for a problem with no scores and no groups. No table has more than `most_cases`.
 pub fn tables(runs: &[Run], most_cases: usize) -> Vec<Table> {
-    let runs = Vec::from_iter(runs.iter().filter(|run| run.role != Role::Validator));
+    let is_shown = |run: &&Run| match run.role {
+        Role::Solution => true,
+        Role::Reference => {
+            !runs.iter().any(|other| other.role == Role::Solution && other.solution == run.solution)
+        }
+        Role::Validator => false,
+    };
+    let runs = Vec::from_iter(runs.iter().filter(is_shown));
     if let Some(rivalry) = Rivalry::among(runs.iter().copied()) {
         return if runs.len() > 1 {
             rivals::tables(&runs, &rivalry, most_cases)
@@ -79,15 +88,20 @@ fn groups_of_several(runs: &[&Run]) -> Table {
     let (first, has_scores) = (runs[0], runs[0].has_scores());
     let groups =
         Vec::from_iter(shown_groups(first).filter(|_| first.groups.len() > 1 || !has_scores));
-    let heading = |name: &str, points: Option<Points>| match points {
-        Some(points) => Cell::words(&format!("{name} ({points})")),
-        None => Cell::words(name),
-    };
-    let names = phrases::short_names(groups.iter().map(|(_, group)| group.name.clone()));
-    let headings = names.iter().zip(&groups).map(|(name, (_, group))| heading(name, group.points));
-    let total = has_scores.then(|| heading("total", first.max_score));
-    let mut rows =
-        vec![Vec::from_iter([Cell::words("solution")].into_iter().chain(total).chain(headings))];
+    let last_part = |name: &'_ str| name.rsplit('/').next().unwrap_or(name).to_owned();
+    let are_distinct =
+        HashSet::<String>::from_iter(groups.iter().map(|(_, group)| last_part(&group.name))).len()
+            == groups.len();
+    let names = groups
+        .iter()
+        .map(|(_, group)| if are_distinct { last_part(&group.name) } else { group.name.clone() });
+    let heading =
+        ["solution".into()].into_iter().chain(has_scores.then(|| "total".into())).chain(names);
+    let mut rows = vec![Vec::from_iter(heading.map(|name: String| Cell::words(&name)))];
+    if let Some(most) = first.max_score {
+        let points = [most].into_iter().chain(groups.iter().flat_map(|(_, group)| group.points));
+        rows.push([Cell::words("out of")].into_iter().chain(points.map(Cell::figure)).collect());
+    }
     for (run, name) in
         runs.iter().zip(phrases::short_names(runs.iter().map(|run| phrases::program(run))))
     {

@@ -34,7 +34,11 @@ fn by_case(runs: &[&Run], names: &[String], rivalry: &Rivalry) -> Table {
         }
     }
     let heading = ["case", "best so far"].into_iter().chain(names.iter().map(String::as_str));
-    let rows = [heading.map(Cell::words).collect()].into_iter().chain(rows.into_values()).collect();
+    let mut rows: Vec<Vec<Cell>> =
+        [heading.map(Cell::words).collect()].into_iter().chain(rows.into_values()).collect();
+    if runs.iter().flat_map(|run| &run.cases).all(|case| case.best.is_none()) {
+        rows.iter_mut().for_each(|row| _ = row.remove(1));
+    }
     Table { caption: "by case; * marks the winner".into(), rows }
 }
 

@@ -74,7 +74,7 @@ fn attempts_compare_side_by_side_and_a_failed_case_is_lost() {
     let rows = Vec::from_iter(
         output.stdout.lines().map(|line| Vec::from_iter(line.split_whitespace().take(6)).join(" ")),
     );
-    for row in ["0000 - 10 * 5", "0002 - * 40 WA", "a.c 70 83.33% 1 1 0", "b.c 25 66.67% 1 1 1"] {
+    for row in ["0000 10 * 5", "0002 * 40 WA", "a.c 70 83.33% 1 1 0", "b.c 25 66.67% 1 1 1"] {
         assert!(rows.iter().any(|found| found == row), "{row}: {}", output.stdout);
     }
     output.expect(1, &["out of range"]);

@@ -191,7 +191,7 @@ fn output_validator(package: &Package, is_switched_off: bool) -> Result<Option<P
         [only] => vec![only.clone()],
         _ => vec!["output_validator".into()],
     };
-    unsupported(&[(programs.len() > 1, "more than one output validator")])?;
+    unsupported(&[(programs.len() > 1, "more than one output validator, so remove all but one")])?;
     Ok(programs.into_iter().next())
 }
 

@@ -27,7 +27,11 @@ impl Jury<'_> {
         let file = |name: &str| files.get(Path::new(name)).map(end_of).transpose();
         let printed = || printed.map(end_of).transpose().map(Option::unwrap_or_default);
         let message = file(KATTIS_MESSAGE_FILE)?.unwrap_or_default();
-        let ruling = protocol.read(task, outcome, &message, &self.problem.jury_limits());
+        let mut ruling = protocol.read(task, outcome, &message, &self.problem.jury_limits());
+        if ruling.verdict == Verdict::Fail && outcome.stderr.trim().is_empty() {
+            let last = printed()?.trim().lines().last().map(|line| text::shortened(line, 200));
+            ruling.message.extend(last.map(|line| format!(", after printing {line:?}")));
+        }
         if ruling.verdict == Verdict::WrongAnswer
             && files.contains_key(Path::new(KATTIS_NEXT_INPUT_FILE))
         {

@@ -4,19 +4,18 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Problem;
 use crate::verdict::{Objective, Points};
 use crate::{files, system};
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Saved {
-    /// A digest of all that gives an output its score.
-    scorer: String,
-    cases: BTreeMap<String, Best>,
-}
+/// So many are kept, so that trying another loses nothing.
+const MOST_SCORERS: usize = 8;
+
+/// By a digest of all that gives an output its score, with the latest last, and then by the case.
+type Saved = IndexMap<String, BTreeMap<String, Best>>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Best {
@@ -27,11 +26,12 @@ pub struct Best {
 
 pub struct Bests {
     path: PathBuf,
+    scorer: String,
     saved: Saved,
 }
 
 impl Bests {
-    /// Those from another scorer are forgotten.
+    /// Those from another scorer do not count.
     pub fn open(problem: &Problem, scorer: String) -> Result<Bests> {
         Bests::read(problem.cases.join(".best-scores.json"), scorer)
     }
@@ -41,13 +41,21 @@ impl Bests {
         let saved = path.exists().then(read).transpose();
         let saved = saved
             .with_context(|| format!("cannot read {}, so mend it or remove it", path.display()))?;
-        let saved = saved.filter(|saved| saved.scorer == scorer);
-        Ok(Bests { path, saved: saved.unwrap_or(Saved { scorer, ..Saved::default() }) })
+        Ok(Bests { path, scorer, saved: saved.unwrap_or_default() })
+    }
+
+    /// Whether there are some, and none from this scorer.
+    pub fn are_from_another_scorer(&self) -> bool {
+        !self.saved.is_empty() && !self.saved.contains_key(&self.scorer)
     }
 
     /// `None` if the case had another digest when it was scored.
     pub fn of(&self, name: &str, digest: &str) -> Option<Points> {
-        self.saved.cases.get(name).filter(|best| best.case == digest).map(|best| best.score)
+        self.saved
+            .get(&self.scorer)?
+            .get(name)
+            .filter(|best| best.case == digest)
+            .map(|best| best.score)
     }
 
     /// Keeps those that are better than any that this or another harness has kept.
@@ -56,12 +64,16 @@ impl Bests {
         fs_err::create_dir_all(folder)?;
         let lock = system::files::lock_for(folder)?;
         lock.lock()?;
-        let mut now = Bests::read(self.path.clone(), self.saved.scorer.clone())?;
+        let mut saved = Bests::read(self.path.clone(), String::new())?.saved;
+        let mut own = saved.shift_remove(&self.scorer).unwrap_or_default();
         for (name, best) in found {
-            if now.of(&name, &best.case).is_none_or(|known| objective.prefers(best.score, known)) {
-                now.saved.cases.insert(name, best);
+            let known = own.get(&name).filter(|known| known.case == best.case);
+            if known.is_none_or(|known| objective.prefers(best.score, known.score)) {
+                own.insert(name, best);
             }
         }
-        files::replace(&self.path, |file| Ok(serde_json::to_writer_pretty(file, &now.saved)?))
+        saved.insert(self.scorer.clone(), own);
+        saved.drain(..saved.len().saturating_sub(MOST_SCORERS));
+        files::replace(&self.path, |file| Ok(serde_json::to_writer_pretty(file, &saved)?))
     }
 }

@@ -57,7 +57,7 @@ impl Jury<'_> {
                 if task == Task::Interact && outcome.stderr.contains("Bad file descriptor") =>
             {
                 return Ok(Ruling::failure(
-                    "the tester must let its command inherit open files, as Rust's do".into(),
+                    "the tester must start its command once, and let it inherit open files".into(),
                 ));
             }
             (Protocol::Atcoder, Some(_)) => {

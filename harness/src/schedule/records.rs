@@ -14,7 +14,6 @@ use crate::verdict::{Objective, Points};
 #[derive(Default)]
 pub struct Records<'a> {
     by_problem: HashMap<&'a str, Record>,
-    /// Why some are not kept.
     notes: Vec<String>,
 }
 
@@ -45,7 +44,16 @@ impl<'a> Records<'a> {
         for suite in plan.suites().filter(|_| plan.has_records) {
             let Some(objective) = suite.problem.settings.objective else { continue };
             match Record::open(suite, objective, engine) {
-                Ok(record) => _ = all.by_problem.insert(&suite.problem.name, record),
+                Ok(record) => {
+                    let name = &suite.problem.name;
+                    let is_new = record.bests.are_from_another_scorer();
+                    all.notes.extend(is_new.then(|| {
+                        format!(
+                            "{name} has a new scorer or objective, so its best scores start afresh"
+                        )
+                    }));
+                    all.by_problem.insert(name, record);
+                }
                 Err(error) => all.notes.push(complaint(error)),
             }
         }
@@ -57,7 +65,7 @@ impl<'a> Records<'a> {
         record.bests.of(&suite.cases[index].name, &record.digests[&index])
     }
 
-    /// Returns notes on what could not be kept.
+    /// Returns what the report should say of them.
     pub fn close(mut self, runs: &[Run]) -> Vec<String> {
         for (problem, Record { objective, bests, digests }) in &self.by_problem {
             let cases =

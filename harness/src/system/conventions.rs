@@ -52,9 +52,10 @@ const POWERSHELL_COPY: &str = "powershell.exe -NoProfile -Command 'Set-Clipboard
 
 /// A tester wants the input on stdin, and a command that it can start. This script is given the
 /// tester's command, and the file `input`. What the tester starts in place
-/// of the solution passes text between it and the script's own stdin and stdout.
+/// of the solution passes text between it and the script's own stdin and stdout. There is one
+/// solution, so a second start finds that way closed.
 const TESTER_BRIDGE: &str = r#"exec 7<&0 8>&1
-exec "$@" /bin/sh -c 'exec 9<&0; cat <&9 >&8 & exec cat <&7' <input >/dev/null"#;
+exec "$@" /bin/sh -c '[ -e started ] && exec 7<&-; : >started; exec 9<&0; cat <&9 >&8 & exec cat <&7' <input >/dev/null"#;
 
 pub const HOST: Conventions = if cfg!(windows) {
     Conventions::WINDOWS

@@ -58,6 +58,8 @@ fn scores_are_held_against_the_best_so_far_until_the_case_or_the_scorer_changes(
     folder.write("vis.c", SCORER.replace("range", "bounds"));
     assert_eq!(bests(&folder, "run --shard 1/1"), json!([null, null, null]));
     assert_eq!(bests(&folder, "run"), json!([null, null, null]), "a shard keeps none");
+    folder.harness("run --objective minimize").expect(0, &["start afresh"]);
+    assert_eq!(bests(folder.write("vis.c", SCORER), "run")[0], 20, "trying others lost nothing");
 
     folder
         .write("cases/h/.best-scores.json", "mine")

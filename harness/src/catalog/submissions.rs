@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::layout::{self, is_litter};
-use crate::config::{Languages, Problem};
+use crate::config::{Config, Problem};
+use crate::text;
 
 const MOST_CONTESTANTS: usize = 100_000;
 
@@ -14,10 +15,10 @@ const MOST_CONTESTANTS: usize = 100_000;
 pub struct Submissions {
     /// In natural order, whether or not they have any.
     pub contestants: Vec<String>,
-    /// By the place of the problem, and the contestant.
-    pub files: BTreeMap<(usize, String), Vec<PathBuf>>,
-    /// What belongs to no problem.
-    pub strays: Vec<PathBuf>,
+    /// By the problem and the contestant.
+    pub files: BTreeMap<(String, String), Vec<PathBuf>>,
+    /// What was not taken, and why.
+    pub notes: Vec<String>,
 }
 
 fn entries_of(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -38,60 +39,117 @@ fn name_of(path: &Path) -> String {
     name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// By its name or its letter, as people type them.
-fn problem_named(name: &str, problems: &[&Problem]) -> Option<usize> {
-    let plain = |name: &str| name.trim().to_lowercase().replace(['-', '_', ' '], "");
-    let tests: [&dyn Fn(&Problem) -> bool; 3] = [
-        &|problem| problem.name == name,
-        &|problem| plain(&problem.name) == plain(name),
-        &|problem| problem.settings.letter.as_deref().map(plain) == Some(plain(name)),
-    ];
-    tests.into_iter().find_map(|test| {
-        let mut found = (0..problems.len()).filter(|&place| test(problems[place]));
-        found.next().filter(|_| found.next().is_none())
-    })
+/// Whether `name` is `start`, as people type it, or goes on from it with no letter: `sum_v2`.
+fn starts_as(name: &str, start: &str) -> bool {
+    let is_gap = |symbol: &char| "-_ ".contains(*symbol);
+    let mut symbols = name.chars().flat_map(char::to_lowercase).peekable();
+    let wanted = start.chars().flat_map(char::to_lowercase).filter(|symbol| !is_gap(symbol));
+    let ends_in_a_digit = start.ends_with(|last: char| last.is_ascii_digit());
+    wanted.into_iter().all(|wanted| symbols.find(|symbol| !is_gap(symbol)) == Some(wanted))
+        && symbols.next().is_none_or(|next| {
+            !(next.is_alphabetic() || (ends_in_a_digit && next.is_ascii_digit()))
+        })
+}
+
+/// The longest name or letter that fits wins, unless two problems have it.
+fn problem_of<'a>(name: &str, names: &[(&str, &'a str)]) -> Option<&'a str> {
+    let fitting = names.iter().filter(|(start, _)| starts_as(name, start));
+    let longest = fitting.clone().map(|(start, _)| (*start == name, start.len())).max()?;
+    let mut best = fitting
+        .filter(|(start, _)| (*start == name, start.len()) == longest)
+        .map(|(_, problem)| *problem);
+    best.next().filter(|first| best.all(|other| other == *first))
 }
 
 impl Submissions {
+    /// With `only`, a file that is directly in the folder is somebody's for that problem.
     pub fn find(
         folder: &Path,
+        config: &Config,
         problems: &[&Problem],
-        languages: &Languages,
+        only: Option<&str>,
     ) -> Result<Submissions> {
+        let languages = config.languages()?;
         let is_program = |path: &PathBuf| {
             path.is_dir() || languages.of_file(path, "").is_some() || layout::is_code(path)
         };
-        let mut found = Submissions::default();
+        let letters = problems
+            .iter()
+            .filter_map(|problem| Some((problem.settings.letter.as_deref()?, &*problem.name)));
+        let names = config.problem_names().chain(problems.iter().map(|problem| &*problem.name));
+        let names = Vec::from_iter(names.map(|name| (name, name)).chain(letters));
+        let (mut found, mut loose) = (Submissions::default(), Vec::new());
         for path in entries_of(folder)? {
             let who = name_of(&path);
-            let files = match entries_of(&path) {
-                Ok(own) => Vec::from_iter(
-                    own.into_iter().map(|file| (problem_named(&name_of(&file), problems), file)),
+            let files = match (path.is_dir().then(|| entries_of(&path)), only) {
+                (Some(Ok(own)), _) => Vec::from_iter(
+                    own.into_iter().map(|file| (problem_of(&name_of(&file), &names), file)),
                 ),
-                Err(_) if path.is_dir() => vec![(None, path)],
-                Err(_) if problems.len() == 1 && is_program(&path) => vec![(Some(0), path)],
-                Err(_) => {
-                    found.strays.push(path);
+                (Some(Err(error)), _) => {
+                    found.notes.push(format!("nothing of {who}'s is judged: {error:#}"));
+                    Vec::new()
+                }
+                (None, Some(_)) if is_program(&path) => vec![(only, path)],
+                (None, _) => {
+                    loose.push(path);
                     continue;
                 }
             };
+            let with_a_source = Vec::from_iter(
+                files.iter().filter(|(_, file)| is_program(file)).map(|(problem, _)| *problem),
+            );
+            let mut strays = Vec::new();
             for (problem, file) in files {
-                // Reading a pipe would never end.
-                match problem.filter(|_| file.is_file() || file.is_dir() || !file.exists()) {
+                // Reading a pipe would never end. Beside a source are its tests, and its build.
+                let is_one = (file.is_file() || file.is_dir() || !file.exists())
+                    && (is_program(&file) || !with_a_source.contains(&problem));
+                match problem.filter(|_| is_one) {
                     Some(problem) => {
-                        found.files.entry((problem, who.clone())).or_default().push(file)
+                        found.files.entry((problem.into(), who.clone())).or_default().push(file)
                     }
-                    None => found.strays.push(file),
+                    None => strays.push(file),
                 }
             }
+            found.note_strays("no source for a problem", &strays);
             found.contestants.push(who);
         }
-        // Beside a source, the rest is its tests and what was built from it.
-        for files in found.files.values_mut().filter(|files| files.iter().any(is_program)) {
-            found.strays.extend(files.extract_if(.., |file| !is_program(file)));
-        }
+        found.note_strays("in no contestant's folder", &loose);
         found.contestants.sort_by(|a, b| alphanumeric_sort::compare_str(a, b).then(a.cmp(b)));
         found.contestants.dedup();
         Ok(found)
+    }
+
+    fn note_strays(&mut self, reason: &str, paths: &[PathBuf]) {
+        let names = text::some_of(paths.iter().map(|path| path.display()));
+        self.notes.extend((!paths.is_empty()).then(|| format!("{reason}, so not judged: {names}")));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_for_the_problem_whose_name_it_starts_with() {
+        let names = [
+            ("sum", "sum"),
+            ("sum2", "sum2"),
+            ("two-sum", "two-sum"),
+            ("A", "sum"),
+            ("B", "x"),
+            ("B", "y"),
+        ];
+        for (file, problem) in [
+            ("SUM", Some("sum")),
+            ("sum (1)", Some("sum")),
+            ("sum3", Some("sum")),
+            ("sum2_final", Some("sum2")),
+            ("TwoSum", Some("two-sum")),
+            ("a_v2", Some("sum")),
+            ("summer", None),
+            ("b", None),
+        ] {
+            assert_eq!(problem_of(file, &names), problem, "{file}");
+        }
     }
 }

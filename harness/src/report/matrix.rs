@@ -8,6 +8,8 @@ use crate::results::{GroupResult, Rivalry, Role, Run};
 use crate::units::Time;
 use crate::verdict::{Points, Verdict};
 
+pub const UNDECIDED: &str = "?";
+
 /// There are none for a problem with no scores and no groups. No table has more than `most_cases`.
 pub fn tables(runs: &[Run], most_cases: usize) -> Vec<Table> {
     let is_shown = |run: &&Run| match run.role {
@@ -120,7 +122,7 @@ fn group_cell(group: &GroupResult) -> Cell {
         (None, _) => Cell::nothing(),
         (Some(Verdict::Accepted), Some(Points::NONE)) => Cell::figure(0).coloured(Verdict::Skipped),
         (Some(Verdict::Accepted), Some(score)) => Cell::figure(score).coloured(Verdict::Accepted),
-        (Some(_), Some(score)) if score > Points::NONE => {
+        (Some(verdict), Some(score)) if score > Points::NONE || verdict == Verdict::Partial => {
             Cell::figure(score).coloured(Verdict::Partial)
         }
         (Some(verdict), _) => Cell::figure(verdict).coloured(verdict),
@@ -131,10 +133,10 @@ fn group_cell(group: &GroupResult) -> Cell {
 pub fn score_cell(run: &Run) -> Cell {
     match run.score.filter(|_| run.why_it_never_ran().is_none()) {
         None if run.has_scores()
-            && run.verdict().is_decided()
+            && run.verdict() != Verdict::Fail
             && run.why_it_never_ran().is_none() =>
         {
-            Cell::nothing()
+            Cell::figure(UNDECIDED)
         }
         None => Cell::figure(run.verdict()).coloured(run.verdict()),
         Some(score) if Some(score) == run.max_score => {

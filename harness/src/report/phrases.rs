@@ -91,7 +91,9 @@ pub fn percent(share: f64) -> String {
 pub fn case_score(run: &Run, case: &CaseResult) -> Option<String> {
     let score = case.score?;
     match run.objective.map(|objective| (objective, case.best)) {
-        None => (case.verdict == Verdict::Partial).then(|| format!("{score} points")),
+        None => {
+            (case.verdict == Verdict::Partial && score.0 > 0.0).then(|| format!("{score} points"))
+        }
         Some((_, None)) => Some(format!("{score:>10}")),
         Some((objective, Some(best))) => {
             let remark = if objective.prefers(score, best) { "  new best" } else { "" };
@@ -145,6 +147,9 @@ pub fn conclusion(report: &Report) -> String {
             if amiss == 1 { "is" } else { "are" }
         ),
         Standing::Undecided => return "nothing to judge".into(),
+        _ if report.roster.is_some() && report.shard.is_some() => {
+            "`report` makes standings of all the shards".into()
+        }
         _ if report.roster.is_some() => {
             let contestants = report.roster.iter().map(|roster| roster.contestants.len()).sum();
             let unchecked =

@@ -5,8 +5,9 @@ use super::table::{Cell, Table};
 use crate::results::{Report, Run, Submitted};
 use crate::verdict::Verdict;
 
+/// A shard has none, since it could only mislead.
 pub fn table(report: &Report) -> Option<Table> {
-    let roster = report.roster.as_ref()?;
+    let roster = report.roster.as_ref().filter(|_| report.shard.is_none())?;
     let has_points = report.runs.iter().any(Run::has_scores);
     let problems = roster.problems.iter().map(String::as_str);
     let heading = ["contestant", "rank"]
@@ -28,7 +29,14 @@ pub fn table(report: &Report) -> Option<Table> {
                 .collect(),
         );
     }
-    Some(Table { caption: "standings".into(), rows })
+    let is_open =
+        rows.iter().flatten().any(|cell| cell.is_figure && cell.text == matrix::UNDECIDED);
+    let caption = if is_open {
+        "standings; ? depends on cases that were left out or unchecked, and adds nothing"
+    } else {
+        "standings"
+    };
+    Some(Table { caption: caption.into(), rows })
 }
 
 fn cell(Submitted { run, points }: Submitted) -> Cell {

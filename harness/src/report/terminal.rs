@@ -126,7 +126,7 @@ impl<'a> Terminal<'a> {
         if let Some(table) = standings::table(report) {
             return self.table(&table);
         }
-        for runs in report.problems() {
+        for runs in report.problems().filter(|_| report.roster.is_none()) {
             let most = if self.verbose { usize::MAX } else { most_listed(&runs[runs.len() - 1]) };
             for table in matrix::tables(runs, most) {
                 self.heading(&runs[0]);

@@ -33,7 +33,13 @@ pub struct Submitted<'a> {
 
 impl Submitted<'_> {
     fn is_solved(&self) -> bool {
-        self.run.verdict() == Verdict::Accepted
+        match self.run.max_score {
+            Some(most) => self.run.score == Some(most),
+            None => {
+                self.run.verdict() == Verdict::Accepted
+                    && self.run.cases.len() == self.run.total_cases
+            }
+        }
     }
 }
 

@@ -19,23 +19,27 @@ pub fn plan(request: &Request, config: &Config, folder: &Path) -> Result<Plan> {
         "--contestants judges the files in its folder: name only problems"
     );
     let mut suites = request.suites(config)?;
+    let only = (suites.len() == 1).then(|| suites[0].problem.name.clone());
     suites.retain(|suite| suite.is_wanted);
     let problems = Vec::from_iter(suites.iter().map(|suite| &suite.problem));
-    let Submissions { contestants, mut files, strays } =
-        Submissions::find(folder, &problems, &config.languages()?)?;
+    let Submissions { contestants, mut files, notes } =
+        Submissions::find(folder, config, &problems, only.as_deref())?;
     let names = Vec::from_iter(problems.iter().map(|problem| problem.name.clone()));
     ensure!(
-        !files.is_empty(),
+        files.keys().any(|(problem, _)| names.contains(problem)),
         "{} has no submissions: put WHO/PROBLEM.EXT there for {}, or name one problem for WHO.EXT",
         folder.display(),
         text::some_of(names.iter())
     );
     let mut plan = Plan { notes: request.notes(config), ..Plan::default() };
-    for (place, suite) in suites.into_iter().map(Arc::new).enumerate() {
+    for suite in suites.into_iter().map(Arc::new) {
         plan.notes.extend(suite.notes());
         for who in &contestants {
-            for source in
-                files.remove(&(place, who.clone())).into_iter().flatten().map(Source::Path)
+            for source in files
+                .remove(&(suite.problem.name.clone(), who.clone()))
+                .into_iter()
+                .flatten()
+                .map(Source::Path)
             {
                 let rerun = request.command_line(
                     "run",
@@ -50,10 +54,6 @@ pub fn plan(request: &Request, config: &Config, folder: &Path) -> Result<Plan> {
             }
         }
     }
-    let stray_names = text::some_of(strays.iter().map(|path| path.display()));
-    plan.notes.extend(
-        (!strays.is_empty())
-            .then(|| format!("no source for any of these problems, so not judged: {stray_names}")),
-    );
+    plan.notes.extend(notes);
     Ok(Plan { roster: Some(Roster { contestants, problems: names }), ..plan })
 }

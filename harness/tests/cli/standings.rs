@@ -14,7 +14,7 @@ fn class() -> Folder {
         ("=1+1/part.c", wrong_on(1)),
         ("007/sum.c", "broken".into()),
         ("007/part.c", "broken".into()),
-        ("007/part.cc", wrong_on(5)),
+        ("007/part (2).c", wrong_on(5)),
         ("copier/sum.c", "#include \"../../sum.c\"".into()),
         ("copier/part.docx", String::new()),
         ("idle/notes.txt", String::new()),

@@ -97,8 +97,9 @@ impl Jury<'_> {
         checker: &JuryMember,
         input: &Blob,
         output: &Blob,
+        feedback: &mut Files,
     ) -> Result<Option<Ruling>> {
-        let ruling = self.run_checker(checker, input, output, output, &mut Files::new())?;
+        let ruling = self.run_checker(checker, input, output, output, feedback)?;
         let is_testlib = checker.terms.protocol == Protocol::Testlib;
         let with_nothing =
             || self.run_checker(checker, input, output, &Blob::empty()?, &mut Files::new());

@@ -9,7 +9,7 @@ use crate::text::count;
 use crate::units::Time;
 use crate::workflows::import;
 
-/// Bring in a folder or zip of cases, a Kattis package or a full Polygon package
+/// Bring in a folder or zip of cases, or a Kattis, Polygon or CMS package
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   harness import ~/Downloads/tests.zip --name missing-number

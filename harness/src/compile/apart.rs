@@ -81,13 +81,13 @@ impl Builder {
             *copies = utf8(&Path::new(copies).join(folder.strip_prefix(&sources)?).join(""))?;
             sources.clear();
         }
-        if given.is_some_and(|given| given.is_empty()) {
-            let remark = format!(
-                "the problem has no grader for {}, so this was built alone",
+        let lack = || {
+            format!(
+                "there is no grader for {}, so solutions in it are built alone",
                 own.language.name
-            );
-            program.warnings = format!("{remark}\n{}", program.warnings).trim().into();
-        }
+            )
+        };
+        program.note = given.is_some_and(|given| given.is_empty()).then(lack);
         Ok(program)
     }
 

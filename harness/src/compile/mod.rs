@@ -96,6 +96,8 @@ pub struct Program {
     /// For a program that is a folder, each file in it: its name there, and its path.
     pub members: Vec<(PathBuf, PathBuf)>,
     pub warnings: String,
+    /// What a report should say of how it was built.
+    pub note: Option<String>,
     artifact: Artifact,
     _lease: Option<Lease>,
 }
@@ -318,6 +320,7 @@ impl Builder {
             )?,
             members: sources.members.iter().filter_map(member).collect(),
             warnings: with_short_paths(&artifact.warnings),
+            note: None,
             artifact,
             _lease: Some(lease),
         })

@@ -114,7 +114,7 @@ impl<'a> Judge<'a> {
                 None if !self.problem().needs_answers() => {
                     self.check(input, &trial.output, &Blob::empty()?, feedback)?
                 }
-                None => (self.check_without_answer(input, &trial.output)?, None),
+                None => (self.check_without_answer(input, &trial.output, feedback)?, None),
             };
             trial.ruling.award = trial.ruling.award.or(of_the_interactor);
         }
@@ -163,11 +163,16 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn check_without_answer(&self, input: &Blob, output: &Blob) -> Result<Ruling> {
+    fn check_without_answer(
+        &self,
+        input: &Blob,
+        output: &Blob,
+        feedback: &mut Files,
+    ) -> Result<Ruling> {
         let objection = self
             .judging
             .checker()
-            .map(|checker| self.jury.objection_without_answer(checker, input, output));
+            .map(|checker| self.jury.objection_without_answer(checker, input, output, feedback));
         let unchecked = Ruling::new(Verdict::Unchecked, "there is no answer and no reference");
         Ok(objection.transpose()?.flatten().unwrap_or(unchecked))
     }

@@ -36,7 +36,7 @@ impl Judge<'_> {
                     (later_input, pass) = (Some(next), pass + 1);
                     continue;
                 }
-                (Verdict::Accepted, Some(_)) => {
+                (Verdict::Accepted | Verdict::Unchecked, Some(_)) => {
                     let reason =
                         format!("the jury asks for pass {}: raise `passes` from {most}", pass + 1);
                     trial.ruling = Ruling::failure(reason);

@@ -152,7 +152,7 @@ fn scoring(package: &Package, keys: &mut Yaml, is_partial: bool) -> Result<Scori
         stated.filter(|_| keys.has("score_type") && keys.has("score_type_parameters"))
     else {
         if package.has(LIST_FILE) {
-            return listed(&package.read(LIST_FILE)?, total);
+            return listed(&package.read(LIST_FILE)?, total, stated);
         }
         let present =
             || (0..).take_while(|number| package.has(format!("input/input{number}.txt"))).count();
@@ -207,7 +207,7 @@ fn chosen(cases: &Yaml, next: &mut usize, count: usize) -> Result<Vec<usize>> {
 }
 
 /// Each line with more than a comment is a case, as is `#COPY:`, and `#ST:` opens a subtask.
-fn listed(text: &str, total: Points) -> Result<Scoring> {
+fn listed(text: &str, total: Points, stated: Option<usize>) -> Result<Scoring> {
     let (mut subtasks, mut count) = (Vec::<Subtask>::new(), 0);
     for (line, number) in text.lines().zip(1..) {
         let (command, comment) = line.split_once('#').unwrap_or((line, ""));
@@ -225,5 +225,9 @@ fn listed(text: &str, total: Points) -> Result<Scoring> {
             count += 1;
         }
     }
+    ensure!(
+        stated.is_none_or(|stated| stated == count),
+        "{LIST_FILE} has {count} cases, and n_input in {MARKER} says otherwise"
+    );
     Ok(if subtasks.is_empty() { Scoring::Sum(total, count) } else { Scoring::Subtasks(subtasks) })
 }

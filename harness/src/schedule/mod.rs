@@ -14,6 +14,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use self::records::Records;
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use self::collector::{Collector, Position};
@@ -87,6 +88,9 @@ pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Repor
 
     let (runs, complete) = collector.into_inner().unwrap().finish();
     let mut report = Report { complete, shard, runs, ..blank_report(engine, plan) };
+    report.notes.extend(IndexSet::<String>::from_iter(
+        ready_entries.iter().flatten().filter_map(ReadyEntry::note),
+    ));
     // Every shard must see the same bests.
     report.notes.extend(records.close(if plan.shard.is_some() { &[] } else { &report.runs }));
     report

@@ -104,6 +104,10 @@ impl<'a> ReadyEntry<'a> {
         CaseResult { groups: self.groups_of(index).into(), ..result }
     }
 
+    pub fn note(&self) -> Option<String> {
+        Some(format!("in {}, {}", self.blank.problem, self.program.note.as_ref()?))
+    }
+
     /// Those that the case counts towards. A validator's result has none.
     pub fn groups_of(&self, index: usize) -> &[usize] {
         if self.blank.groups.is_empty() { &[] } else { &self.entry.suite.groups_of[index] }

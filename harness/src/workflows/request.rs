@@ -223,7 +223,8 @@ impl Request {
             let groups =
                 suites.iter().flat_map(|suite| &suite.problem.groups).map(|group| &*group.name);
             let names = Vec::from_iter(groups.chain(names));
-            let cure = text::nearest(text, &names).map_or_else(
+            let by_its_end = names.iter().find(|name| name.ends_with(&format!("/{text}")));
+            let cure = by_its_end.or_else(|| text::nearest(text, &names)).map_or_else(
                 || format!("there are {}", text::some_of(names.iter())),
                 |near| format!("did you mean {near}?"),
             );

@@ -41,9 +41,7 @@ fn a_solution_starts_afresh_on_each_input_that_the_jury_hands_on() {
             ],
         );
     }
-    folder
-        .write("judge.toml", "[problems.code]\nprotocol = 'kattis'\nchecker = 'jury.py'")
-        .write("cases/code/1.out", "");
+    folder.write("judge.toml", "[problems.code]\nprotocol = 'kattis'\nchecker = 'jury.py'");
     assert_eq!(folder.verdicts("run code right.py"), "FAIL");
     folder
         .write("judge.toml", "[problems.code]\npasses = 2")

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::config::edit::{Addition, Editor};
 use crate::config::{Config, Overrides, Problem};
@@ -59,7 +59,7 @@ impl Stage {
     }
 
     pub fn check_room(&self, editor: &Editor, name: &str) -> Result<()> {
-        editor.check_unused(name).context("give another --name")?;
+        editor.check_unused(name).map_err(|error| anyhow!("{error}, with --name"))?;
         for path in PARTS.map(|part| self.destination.join(part).join(name)) {
             ensure!(
                 path.symlink_metadata().is_err(),

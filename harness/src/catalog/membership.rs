@@ -67,7 +67,7 @@ impl<'a> Membership<'a> {
 }
 
 /// Where the groups and the cases do not fit each other. `groups_of` has those of each case.
-pub fn notes_on_groups(problem: &Problem, cases: &[Case], groups_of: &[Vec<usize>]) -> Vec<String> {
+pub fn misfits(problem: &Problem, cases: &[Case], groups_of: &[Vec<usize>]) -> Vec<String> {
     if problem.groups.is_empty() || cases.is_empty() {
         return Vec::new();
     }
@@ -92,18 +92,24 @@ pub fn notes_on_groups(problem: &Problem, cases: &[Case], groups_of: &[Vec<usize
             ));
         }
     }
+    notes
+}
+
+pub fn note_on_worthless(
+    problem: &Problem,
+    cases: &[Case],
+    groups_of: &[Vec<usize>],
+) -> Option<String> {
+    if !problem.has_points() {
+        return None;
+    }
     let is_loose = |(case, groups): &(&Case, &Vec<usize>)| {
         groups.iter().all(|&group| problem.groups[group].points.is_none())
             && !case.name.starts_with("sample")
     };
     let loose =
         Vec::from_iter(cases.iter().zip(groups_of).filter(is_loose).map(|(case, _)| &case.name));
-    if problem.has_points() && !loose.is_empty() {
-        let names = text::some_of(loose.iter());
-        notes.push(format!(
-            "in no group of {} that has points, so worth none: {names}",
-            problem.name
-        ));
-    }
-    notes
+    let names = text::some_of(loose.iter());
+    (!loose.is_empty())
+        .then(|| format!("in no group of {} that has points, so worth none: {names}", problem.name))
 }

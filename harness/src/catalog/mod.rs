@@ -3,6 +3,8 @@
 mod bests;
 pub mod companion;
 pub mod contest;
+pub mod digest;
+pub mod generated;
 mod layout;
 mod listing;
 mod membership;
@@ -22,7 +24,7 @@ use anyhow::Result;
 pub use self::bests::{Best, Bests};
 pub use self::layout::{can_name_a_case, is_case_file, is_code, is_litter};
 pub use self::listing::Listing;
-pub use self::membership::{Membership, notes_on_groups};
+pub use self::membership::{Membership, misfits, note_on_worthless};
 pub use self::name::CaseName;
 pub use self::neighbours::Neighbours;
 pub use self::selection::{

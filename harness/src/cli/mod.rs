@@ -6,6 +6,7 @@ mod bundle;
 mod completions;
 mod describe;
 mod exec;
+mod generate;
 mod import;
 mod init;
 mod listen;
@@ -53,6 +54,7 @@ enum Command {
     Bundle(bundle::Bundle),
     Verify(verify::Verify),
     Add(add::Add),
+    Generate(generate::Generate),
     Init(init::Init),
     New(new::New),
     Import(import::Import),
@@ -77,6 +79,7 @@ impl Command {
             Command::Bundle(command) => command.execute(),
             Command::Verify(command) => command.execute(),
             Command::Add(command) => command.execute(),
+            Command::Generate(command) => command.execute(),
             Command::Init(command) => command.execute(),
             Command::New(command) => command.execute(),
             Command::Import(command) => command.execute(),

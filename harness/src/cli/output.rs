@@ -21,6 +21,12 @@ pub enum Exit {
     Undecided = 2,
 }
 
+impl Exit {
+    pub fn of(error: &Error) -> Exit {
+        if error.is::<Refusal>() { Exit::Unexpected } else { Exit::Undecided }
+    }
+}
+
 impl From<Standing> for Exit {
     fn from(standing: Standing) -> Exit {
         match standing {
@@ -48,7 +54,7 @@ pub fn complain(error: &Error) -> Exit {
     if !files::is_closed_pipe(error) {
         _ = writeln!(anstream::stderr(), "{message}");
     }
-    if error.is::<Refusal>() { Exit::Unexpected } else { Exit::Undecided }
+    Exit::of(error)
 }
 
 /// Prints a line that may hold anybody's text.

@@ -4,12 +4,11 @@
 //! recipe is the same and the build's dependencies are unchanged. A build in use has a shared
 //! lock on it, so a rebuild by another harness never pulls it away.
 
-use std::fs::{self, TryLockError};
+use std::env;
+use std::fs;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
-use std::time::Duration;
-use std::{env, thread};
 
 use anyhow::Context;
 use serde::de::DeserializeOwned;
@@ -142,11 +141,7 @@ impl Cache {
         fs_err::create_dir_all(&slot)
             .context("cannot keep builds: set XDG_CACHE_HOME to a folder of yours")?;
         let lock = lock_for(&slot)?;
-        // Polled, so that Ctrl-C is not kept waiting for somebody else's build.
-        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            cancel.check()?;
-            thread::sleep(Duration::from_millis(5));
-        }
+        cancel.wait_for(&lock)?;
         if !slot.join(ORIGIN).exists() {
             files::create(&slot.join(ORIGIN), origin.to_string_lossy().as_bytes())?;
         }

@@ -5,6 +5,7 @@ pub mod edit;
 mod group;
 mod language;
 mod problem;
+mod recipe;
 mod schema;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub use self::diagnostic::Diagnostic;
 pub use self::group::Group;
 pub use self::language::{Language, Languages, Retry};
 pub use self::problem::{Duty, Judging, JuryProgram, Problem, check_name};
+pub use self::recipe::{Batch, Described, Recipe, Wanted};
 pub use self::schema::{GroupTable, Order, ProblemTable, ProgramTable, Protocol};
 pub use self::values::{FileName, Paths, Written};
 use crate::description::{Description, Place};
@@ -215,13 +217,16 @@ impl Config {
         } else if keys.checker.is_some() {
             table.compare = None;
         }
+        let has_own_cases = cases.is_none();
         let cases = cases.unwrap_or_else(|| self.cases_root().join(name));
         let is_described = table.input.is_some() || table.constraints.is_some();
         let description = is_described.then(|| self.description(name, &table, None)).transpose()?;
-        let groups = self.groups(name, &table)?;
+        let (groups, batches, root) =
+            (self.groups(name, &table)?, self.batches(name, &table)?, self.root.clone());
         let problem = Problem::new(name, cases, keys.over(table), &self.file.defaults);
-        let problem = problem.map(|problem| Problem { description, groups, ..problem }).or_else(
-            |reason| {
+        let problem = problem
+            .map(|problem| Problem { root, has_own_cases, description, groups, batches, ..problem })
+            .or_else(|reason| {
                 let ProblemTable {
                     objective,
                     checker,
@@ -243,8 +248,7 @@ impl Config {
                 } else {
                     bail!(reason)
                 }
-            },
-        )?;
+            })?;
         // `--compare` may have taken away the checker that gives them.
         if overrides.keys.compare.is_none() {
             self.check_scores(&problem)?;

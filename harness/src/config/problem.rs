@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Group;
 use super::schema::{Defaults, ProblemTable, Protocol, Settings};
+use super::{Batch, Group};
 use crate::compare::Comparison;
 use crate::description::Description;
 use crate::process::{Limits, USUAL_STDERR};
@@ -20,7 +20,11 @@ pub struct Problem {
     pub name: String,
     /// Whether judge.toml has it, and not just the command line.
     pub is_listed: bool,
+    /// The folder of judge.toml.
+    pub root: PathBuf,
     pub cases: PathBuf,
+    /// Unless the command line names another folder.
+    pub has_own_cases: bool,
     /// The source whose nearby cases it has.
     pub cases_of: Option<PathBuf>,
     pub settings: Settings,
@@ -36,6 +40,10 @@ pub struct Problem {
     pub grader: Vec<PathBuf>,
     pub description: Option<Arc<Description>>,
     pub groups: Vec<Group>,
+    /// The recipes for its cases.
+    pub batches: Vec<Batch>,
+    /// A file with the SHA-256 of what those should make.
+    pub hashes: Option<PathBuf>,
     /// What a report should say of its settings, such as which have no effect.
     pub notes: Vec<String>,
 }
@@ -171,7 +179,9 @@ impl Problem {
         Ok(Problem {
             name: name.into(),
             is_listed: false,
+            root: PathBuf::new(),
             cases,
+            has_own_cases: true,
             cases_of: table.solution.clone().filter(|_| settings.nearby_cases == Some(true)),
             has_optional_files: false,
             settings,
@@ -184,6 +194,8 @@ impl Problem {
             grader: table.grader.unwrap_or_default().0,
             description: None,
             groups: Vec::new(),
+            batches: Vec::new(),
+            hashes: table.hashes,
             notes,
         })
     }
@@ -249,6 +261,11 @@ impl Problem {
             .chain(self.generator.iter().map(|path| (Duty::Generator, path)))
             .chain(self.grader.iter().map(|path| (Duty::Grader, path)))
             .map(|(duty, path)| (duty, path.as_path()))
+            .chain(
+                self.batches
+                    .iter()
+                    .filter_map(|batch| Some((Duty::Generator, batch.recipe.program()?))),
+            )
     }
 
     pub fn programs_for(&self, duties: &[Duty]) -> impl Iterator<Item = &Path> + Clone {
@@ -285,6 +302,7 @@ fn unused_keys(name: &str, table: &ProblemTable) -> Vec<String> {
         (table.compare.is_some() && has_judge, "compare", "its checker or interactor decides"),
         (has_checker_args && !has_judge, "checker-args", "it has no checker"),
         (table.checker_scale.is_some() && !has_judge, "checker-scale", "it has no checker"),
+        (table.hashes.is_some() && table.generate.is_none(), "hashes", "it has no recipes"),
         (has_validator_args && !has_validator, "validator-args", "it has no validator"),
         (
             table.protocol.is_some() && !has_judge && !has_validator,

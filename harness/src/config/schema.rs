@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::Language;
+use super::recipe::Recipe;
 use super::values::{FileName, Paths, Written};
 use crate::compare::Comparison;
 use crate::units::{ByteSize, Time};
@@ -145,6 +146,8 @@ problem_keys! {
         checker: PathBuf,
         interactor: PathBuf,
         checker_args: Vec<String>,
+        generate: IndexMap<String, Recipe>,
+        hashes: PathBuf,
         points: Points,
         groups: IndexMap<String, GroupTable>,
         expect: IndexMap<PathBuf, Expectation>,
@@ -157,9 +160,13 @@ impl ProblemTable {
         &mut self,
         mut change: impl FnMut(PathBuf) -> Result<Option<PathBuf>, Error>,
     ) -> Result<(), Error> {
-        for single in
-            [&mut self.solution, &mut self.generator, &mut self.checker, &mut self.interactor]
-        {
+        for single in [
+            &mut self.solution,
+            &mut self.generator,
+            &mut self.checker,
+            &mut self.interactor,
+            &mut self.hashes,
+        ] {
             *single = single.take().map(&mut change).transpose()?.flatten();
         }
         for Paths(list) in
@@ -169,6 +176,13 @@ impl ProblemTable {
                 .drain(..)
                 .filter_map(|path| change(path).transpose())
                 .collect::<Result<_, _>>()?;
+        }
+        for (name, mut recipe) in self.generate.take().into_iter().flatten() {
+            if let Recipe::Command { path, .. } = &mut recipe {
+                let Some(changed) = change(path.clone())? else { continue };
+                *path = changed;
+            }
+            self.generate.get_or_insert_default().insert(name, recipe);
         }
         for (path, verdict) in self.expect.take().into_iter().flatten() {
             if let Some(path) = change(path)? {

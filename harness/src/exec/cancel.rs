@@ -1,10 +1,12 @@
 //! Ending work early, on Ctrl-C or because its result is no longer wanted.
 
+use std::fs::TryLockError;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 use std::{io, process, thread};
 
+use crate::system::files::Lock;
 use crate::system::{self, Alarm};
 
 pub const INTERRUPTED_EXIT_CODE: u8 = 130;
@@ -60,6 +62,15 @@ impl Cancel {
     }
 
     /// Fails once this is set, so that `?` abandons the work.
+    /// Takes a lock. It polls, so that Ctrl-C is not kept waiting for somebody else's work.
+    pub fn wait_for(&self, lock: &Lock) -> anyhow::Result<()> {
+        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            self.check()?;
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        Ok(())
+    }
+
     pub fn check(&self) -> anyhow::Result<()> {
         anyhow::ensure!(!self.is_set(), "interrupted");
         Ok(())

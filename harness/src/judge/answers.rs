@@ -3,17 +3,16 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 
 use super::{Candidate, Judge, Trial};
-use crate::catalog;
 use crate::check::{Jury, JuryMember};
 use crate::config::Group;
 use crate::config::Protocol;
-use crate::exec::{Blob, Files, Finished, Invocation};
+use crate::exec::{Blob, Files};
 use crate::process::{Limits, Usage};
-use crate::verdict::{self, Ruling, Verdict};
+use crate::verdict::{Ruling, Verdict};
 
 /// The jury's programs worked, and what they said is no.
 #[derive(Debug)]
@@ -35,43 +34,16 @@ impl Judge<'_> {
         }
         let whose =
             if given.is_some() { "the given answer is refused" } else { "the references disagree" };
+        // The first is not asked about its own answer.
+        let asked = usize::from(given.is_none());
         let answer = if given.is_some() { given } else { self.reference_answer(input)? };
         let (references, limits) = (&self.problem().references, self.problem().jury_limits());
         if let Some(answer) = &answer
-            && let Some(dissent) = self.dissent(references, limits, input, answer)?
+            && let Some(dissent) = self.dissent(&references[asked..], limits, input, answer)?
         {
             bail!(Refusal(format!("{whose}: {}", dissent.message)));
         }
         Ok(answer)
-    }
-
-    /// An input from the problem's generator, or else from its description, as programs are to see it.
-    pub fn generate(&self, seed: u64, size: u64) -> Result<Blob> {
-        let (problem, limits) = (self.problem(), self.problem().jury_limits());
-        let Some(path) = &problem.generator else {
-            let cure = "describe its `input` in judge.toml, or set its `generator`";
-            let description = problem
-                .description
-                .as_ref()
-                .with_context(|| format!("nothing makes inputs for {}: {cure}", problem.name))?;
-            let unbounded = description.unbounded().join(", ");
-            ensure!(
-                unbounded.is_empty(),
-                "the `constraints` of {} leave {unbounded} open: give each its bounds or its letters",
-                problem.name
-            );
-            return Ok(Blob::from_bytes(&description.generate(seed, size)?)?);
-        };
-        let generator = self.engine.jury_program(path, problem)?;
-        let mut call = Invocation::new(&generator.command, limits);
-        call.arguments = vec![seed.to_string(), size.to_string()];
-        let (Finished { outcome, .. }, printed) = self.jury.pool.run(&call, &Blob::empty()?)?;
-        if let Some(Ruling { message, .. }) = verdict::fault(&outcome, &limits) {
-            let (name, said) = (path.display(), outcome.end_of_stderr());
-            bail!("the generator {name} failed on seed {seed}, size {size}: {message}\n{said}");
-        }
-        // A sealed copy, so that no program can change the input for the next.
-        Ok(catalog::prepared(Blob::copy_of(printed.reader()?)?, problem)?)
     }
 
     /// Why the description or a validator refuses `input`, if one does.

@@ -2,6 +2,7 @@
 
 mod answers;
 mod engine;
+mod inputs;
 mod named_files;
 mod passes;
 mod trial;

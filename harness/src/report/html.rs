@@ -35,6 +35,7 @@ pub fn page(report: &Report) -> Markup {
         Purpose::Bench => "harness bench",
     };
     let body = html! {
+        @for fault in &report.faults { p .note .fault { (printable(fault)) } }
         @if let Some(standings) = standings::table(report) { section { (table(&standings)) } }
         @for (number, runs) in report.problems().enumerate() { (problem(number, runs, report.command)) }
     };

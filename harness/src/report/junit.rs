@@ -113,6 +113,26 @@ pub fn write(report: &Report, to: &mut dyn Write) -> io::Result<()> {
         Suite { name, properties: scores_of(run), tests: tests_of(run) }
     };
     let mut suites: Vec<_> = report.runs.iter().map(suite).collect();
+    let test_of = |(fault, number): (&String, usize)| {
+        let trouble = Trouble {
+            element: FAILURE,
+            kind: "cases".into(),
+            message: text::printable(fault),
+            details: String::new(),
+        };
+        Test {
+            name: format!("error {number}"),
+            time: Duration::ZERO,
+            score: None,
+            trouble: Some(trouble),
+        }
+    };
+    let tests = Vec::from_iter(report.faults.iter().zip(1..).map(test_of));
+    suites.extend((!tests.is_empty()).then(|| Suite {
+        name: "the cases".into(),
+        properties: Vec::new(),
+        tests,
+    }));
     let has_own_fault = report.runs.iter().any(|run| run.standing() == Standing::Undecided);
     if !report.complete || (report.standing() == Standing::Undecided && !has_own_fault) {
         let trouble =

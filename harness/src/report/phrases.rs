@@ -146,6 +146,9 @@ pub fn conclusion(report: &Report) -> String {
             "{amiss} of {programs} {} not as expected",
             if amiss == 1 { "is" } else { "are" }
         ),
+        _ if !report.faults.is_empty() => {
+            format!("{} in the cases", count(report.faults.len(), "error"))
+        }
         Standing::Undecided => return "nothing to judge".into(),
         _ if report.roster.is_some() && report.shard.is_some() => {
             "`report` makes standings of all the shards".into()

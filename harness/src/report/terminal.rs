@@ -105,6 +105,9 @@ impl<'a> Terminal<'a> {
         for note in &report.notes {
             self.line(format!("{} {}", paint(YELLOW.bold(), "note:"), text::printable(note)));
         }
+        for fault in &report.faults {
+            self.line(format!("{} {}", paint(RED.bold(), "error:"), text::printable(fault)));
+        }
         let colour = if report.standing() == Standing::AsExpected { GREEN } else { RED };
         self.line(paint(colour.bold(), phrases::conclusion(report)));
         self.flush()

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use indexmap::IndexSet;
 use serde::Deserialize;
 
 use super::{Conclusion, FORMAT_VERSION, Report, Role, Run, Shard};
@@ -75,10 +76,8 @@ pub fn merge(mut parts: Vec<(String, Report)>) -> Result<Report> {
     parts.sort_by_key(|(_, part)| std::cmp::Reverse(part.runs.len()));
     for (_, part) in parts {
         whole.complete &= part.complete;
-        for note in part.notes {
-            if !whole.notes.contains(&note) {
-                whole.notes.push(note);
-            }
+        for (all, own) in [(&mut whole.notes, part.notes), (&mut whole.faults, part.faults)] {
+            *all = Vec::from_iter(IndexSet::<String>::from_iter(all.drain(..).chain(own)));
         }
         for (place, run) in part.runs.into_iter().enumerate() {
             match whole.runs.get_mut(place) {

@@ -53,6 +53,9 @@ pub struct Report {
     pub shard: Option<ShardStamp>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// What `verify` found wrong with the cases themselves.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<String>,
     /// For standings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub roster: Option<Roster>,
@@ -193,6 +196,7 @@ impl Report {
             complete: true,
             shard: None,
             notes: Vec::new(),
+            faults: Vec::new(),
             roster: None,
             runs: Vec::new(),
         }
@@ -203,7 +207,14 @@ impl Report {
     }
 
     pub fn standing(&self) -> Standing {
-        let worst = self.runs.iter().map(Run::standing).max().unwrap_or(Standing::AsExpected);
+        let of_cases = (!self.faults.is_empty()).then_some(Standing::Unexpected);
+        let worst = self
+            .runs
+            .iter()
+            .map(Run::standing)
+            .chain(of_cases)
+            .max()
+            .unwrap_or(Standing::AsExpected);
         // With more shards than cases, some have none.
         let had_work = self.judged() > 0
             || (self.roster.is_some()

@@ -99,7 +99,12 @@ pub fn carry_out(engine: &Engine, plan: &Plan, observer: &mut Observer) -> Repor
 /// A report with only the notes.
 pub fn blank_report(engine: &Engine, plan: &Plan) -> Report {
     let notes = plan.notes.iter().cloned().chain(engine.pool().notes()).collect();
-    Report { notes, roster: plan.roster.clone(), ..Report::new(plan.purpose) }
+    Report {
+        notes,
+        faults: plan.faults.clone(),
+        roster: plan.roster.clone(),
+        ..Report::new(plan.purpose)
+    }
 }
 
 /// The cases of each entry that fall to this shard.

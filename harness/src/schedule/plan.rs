@@ -129,6 +129,8 @@ pub struct Plan {
     pub purpose: Purpose,
     pub entries: Vec<Entry>,
     pub notes: Vec<String>,
+    /// What is wrong with the cases themselves.
+    pub faults: Vec<String>,
     pub fail_fast: bool,
     /// Whether a case is judged even if it cannot change the result.
     pub judges_all: bool,

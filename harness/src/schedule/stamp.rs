@@ -8,7 +8,7 @@ use serde_json::json;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::Plan;
-use crate::catalog::{self, Case, CaseFile};
+use crate::catalog::{self, Case, CaseFile, digest};
 use crate::compile::{Source, Target};
 use crate::config::{JuryProgram, Problem, Protocol};
 use crate::judge::Engine;
@@ -63,17 +63,12 @@ fn digests_of_sources(target: &Target, engine: &Engine) -> Vec<u64> {
     digests
 }
 
-/// Saved with the best scores, so it is of a text that stays the same from release to release.
-fn digest_of(parts: serde_json::Value) -> String {
-    format!("{:016x}", xxh3_64(parts.to_string().as_bytes()))
-}
-
 /// A file that cannot be read gets FAIL when it is judged.
 pub fn digest_of_case(case: &Case, problem: &Problem) -> String {
-    let digest = |file: &CaseFile| {
+    let of_file = |file: &CaseFile| {
         Some(xxh3_64(&catalog::prepared(file.open().ok()?, problem).ok()?.contents().ok()?))
     };
-    digest_of(json!([digest(&case.input), case.answer.as_ref().map(digest)]))
+    digest::of(json!([of_file(&case.input), case.answer.as_ref().map(of_file)]))
 }
 
 pub fn digest_of_scorer(problem: &Problem, engine: &Engine) -> String {
@@ -89,7 +84,7 @@ pub fn digest_of_scorer(problem: &Problem, engine: &Engine) -> String {
         .groups
         .iter()
         .filter_map(|group| Some((&group.name, group.checker_arguments.as_ref()?)));
-    digest_of(json!([
+    digest::of(json!([
         problem.settings.objective,
         Vec::from_iter(members),
         Vec::from_iter(of_groups)

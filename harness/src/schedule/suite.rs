@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::catalog::generated::{Look, Survey};
 use crate::catalog::{self, Case, CaseFilter, Listing, Membership};
 use crate::config::{Duty, Group, Problem};
 use crate::results::GroupResult;
@@ -77,14 +78,21 @@ impl Suite {
         let Problem { name, cases, notes, .. } = &self.problem;
         let advice =
             || format!("{name} has no cases: put NAME.in and NAME.out in {}", cases.display());
-        let on_cases = self
-            .cases
-            .is_empty()
+        let on_cases = (self.cases.is_empty() && self.problem.batches.is_empty())
             .then(advice)
             .into_iter()
             .chain(catalog::note_on_strays(&self.strays));
-        let on_groups = catalog::notes_on_groups(&self.problem, &self.cases, &self.groups_of);
+        let on_groups = catalog::note_on_worthless(&self.problem, &self.cases, &self.groups_of);
         on_cases.chain(on_groups).chain(notes.clone()).collect()
+    }
+
+    /// Where the cases are not what judge.toml says. `verify` fails for these.
+    pub fn faults(&self, look: Look) -> Vec<String> {
+        [
+            Survey::complaints(&self.problem, look),
+            catalog::misfits(&self.problem, &self.cases, &self.groups_of),
+        ]
+        .concat()
     }
 
     pub fn unanswered(&self) -> impl Iterator<Item = &Case> {

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod bundle;
 pub mod describe;
 pub mod exec;
+pub mod generate;
 pub mod import;
 pub mod listen;
 mod request;

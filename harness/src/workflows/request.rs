@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::scaffold;
+use crate::catalog::generated::Look;
 use crate::catalog::{self, CaseFilter, Neighbours, contest};
 use crate::compile::{Profile, Source};
 use crate::config::{Config, Overrides, Problem};
@@ -259,7 +260,7 @@ impl Request {
                     problem.name
                 ));
             } else {
-                plan.notes.extend(suite.notes());
+                plan.notes.extend(suite.notes().into_iter().chain(suite.faults(Look::Quick)));
             }
             plan.entries.extend(entries.into_iter().map(|entry| {
                 Entry {

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::Request;
 use crate::catalog::Submissions;
+use crate::catalog::generated::Look;
 use crate::compile::Source;
 use crate::config::Config;
 use crate::results::{Role, Roster};
@@ -33,7 +34,7 @@ pub fn plan(request: &Request, config: &Config, folder: &Path) -> Result<Plan> {
     );
     let mut plan = Plan { notes: request.notes(config), ..Plan::default() };
     for suite in suites.into_iter().map(Arc::new) {
-        plan.notes.extend(suite.notes());
+        plan.notes.extend(suite.notes().into_iter().chain(suite.faults(Look::Quick)));
         for who in &contestants {
             for source in files
                 .remove(&(suite.problem.name.clone(), who.clone()))

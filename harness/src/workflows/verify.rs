@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
+use crate::catalog::generated::Look;
 use crate::catalog::{self, Case, CaseData, Membership};
 use crate::config::Duty;
 use crate::judge::{Engine, Judge};
@@ -47,6 +48,7 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
         }));
 
         plan.notes.extend(suite.notes().into_iter().chain(notes_on_repairs(&suite)));
+        plan.faults.extend(suite.faults(Look::Thorough));
         let missing = [
             (problem.validators.is_empty() && problem.description.is_none(), "validator"),
             (problem.references.is_empty(), "reference"),

@@ -14,6 +14,7 @@ mod environment;
 mod everywhere;
 mod files;
 mod folder;
+mod generating;
 mod graders;
 mod heuristics;
 mod importing;

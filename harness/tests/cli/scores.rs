@@ -160,6 +160,7 @@ fn groups_that_do_not_fit_are_named() {
             .harness("run")
             .expect(code, &[words]);
     }
+    folder.harness("verify").expect(1, &["error: \"*/4\" in the group each"]);
 }
 
 #[test]

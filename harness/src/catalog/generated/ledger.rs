@@ -1,0 +1,108 @@
+//! What `generate` has written, in a hidden file among the cases.
+//!
+//! A line is added before the files that it speaks of are put in place. So whenever the harness is
+//! killed, each file is still known for one of ours.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Problem;
+use crate::{files, text};
+
+/// Its texts are digests, but for the name.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub case: String,
+    pub recipe: String,
+    /// Of what validated it and gave its answer.
+    pub jury: String,
+    pub input: String,
+    pub answer: Option<String>,
+    /// Whether the very files were there before `generate` made them. Then they are never deleted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_found: bool,
+}
+
+/// By paths from the folder of judge.toml. With these it takes no build to see that it has changed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Sources {
+    pub program: String,
+    pub files: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Line {
+    Case(Entry),
+    Program(Sources),
+}
+
+pub struct Ledger {
+    path: PathBuf,
+    pub cases: BTreeMap<String, Entry>,
+    pub programs: BTreeMap<String, Sources>,
+    /// Each case with each digest that one of its files has been given.
+    written: HashSet<(String, String)>,
+}
+
+impl Ledger {
+    /// A line that cannot be read counts for nothing, which only keeps its files from being replaced.
+    pub fn read(problem: &Problem) -> Result<Ledger> {
+        let (cases, programs, written) = Default::default();
+        let mut ledger =
+            Ledger { path: problem.cases.join(".generated.jsonl"), cases, programs, written };
+        if ledger.path.exists() {
+            for line in
+                BufReader::new(text::decoded(fs_err::File::open(&ledger.path)?)).split(b'\n')
+            {
+                serde_json::from_slice(&line?).into_iter().for_each(|line| ledger.take_in(line));
+            }
+        }
+        Ok(ledger)
+    }
+
+    fn take_in(&mut self, line: Line) {
+        match line {
+            Line::Program(sources) => _ = self.programs.insert(sources.program.clone(), sources),
+            // Its files may be deleted, so the name must not lead out of the folder.
+            Line::Case(entry)
+                if entry.case.split('/').any(|part| crate::config::check_name(part).is_err()) => {}
+            Line::Case(entry) => {
+                let digests = entry.answer.iter().chain([&entry.input]);
+                self.written.extend(digests.map(|digest| (entry.case.clone(), digest.clone())));
+                self.cases.insert(entry.case.clone(), entry);
+            }
+        }
+    }
+
+    pub fn has_written(&self, case: &str, digest: &str) -> bool {
+        self.written.contains(&(case.into(), digest.into()))
+    }
+
+    pub fn add(&mut self, line: Line) -> Result<()> {
+        let mut file = fs_err::OpenOptions::new().create(true).append(true).open(&self.path)?;
+        // The line before may have been cut short.
+        file.write_all(format!("\n{}\n", serde_json::to_string(&line)?).as_bytes())?;
+        self.take_in(line);
+        Ok(())
+    }
+
+    /// Leaves one line for each case and program, in order.
+    pub fn tidy(self) -> Result<()> {
+        if self.cases.is_empty() && self.path.exists() {
+            return Ok(fs_err::remove_file(self.path)?);
+        }
+        let mut lines = self
+            .programs
+            .into_values()
+            .map(Line::Program)
+            .chain(self.cases.into_values().map(Line::Case));
+        files::replace(&self.path, |file| {
+            lines.try_for_each(|line| Ok(writeln!(file, "{}", serde_json::to_string(&line)?)?))
+        })
+    }
+}

@@ -151,7 +151,13 @@ impl Jury<'_> {
 
     pub fn validate(&self, validator: &JuryMember, input: &Blob) -> Result<(Ruling, Usage)> {
         let mut call = Invocation::new(&validator.program.command, self.problem.jury_limits());
-        call.arguments = [&validator.terms.arguments, self.arguments].concat();
+        // Checktestdata takes no arguments, and ends as Kattis's validators do.
+        let is_checktestdata =
+            validator.terms.path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("ctd"));
+        let protocol = if is_checktestdata { Protocol::Kattis } else { validator.terms.protocol };
+        if !is_checktestdata {
+            call.arguments = [&validator.terms.arguments, self.arguments].concat();
+        }
         let members = validator
             .program
             .members
@@ -165,10 +171,7 @@ impl Jury<'_> {
         } else {
             String::new()
         };
-        Ok((
-            validator.terms.protocol.read(Task::Validate, &outcome, &message, &call.limits),
-            outcome.usage,
-        ))
+        Ok((protocol.read(Task::Validate, &outcome, &message, &call.limits), outcome.usage))
     }
 
     /// Each protocol calls its checkers and its interactors in the same way. An interactor has no

@@ -78,3 +78,12 @@ fn a_compiler_that_cannot_start_is_not_the_solutions_fault() {
     );
     folder.write("a.odd", "").harness("a.odd").expect(2, &["FAIL", "no-such-tool"]);
 }
+
+#[test]
+#[ignore = "needs pyctd"]
+fn a_checktestdata_validator_runs_whatever_the_protocol_and_arguments() {
+    let folder = Folder::with_sum("validator = 'v.ctd'\nvalidator-args = ['--group', '1']");
+    folder.write("v.ctd", "INT(1, 4) SPACE INT(1, 9) NEWLINE");
+    folder.harness("verify").expect(1, &["invalid 2", "1 valid, 1 invalid"]);
+    folder.write("v.ctd", "INT(1, ").harness("verify").expect(2, &["FAIL"]);
+}

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::{FileType, WalkDir};
 
 use super::layout::{self, FileKind, is_litter};
+use super::select_cases;
 use super::{Case, CaseFile, CaseName, Neighbours};
 use crate::config::{Order, Problem};
 
@@ -19,6 +20,8 @@ pub struct Listing {
     pub cases: Vec<Case>,
     /// Files that belong to no case, and yet may have been meant to.
     pub strays: Vec<PathBuf>,
+    /// The inputs that the problem marks so. They are not among its cases.
+    pub invalid: Vec<Case>,
 }
 
 /// The files that have been found for one case.
@@ -30,12 +33,24 @@ struct Pair {
 
 impl Listing {
     pub fn of(problem: &Problem) -> Result<Listing> {
+        let mut listing = Listing::of_everything(problem)?;
+        if let Some(patterns) = &problem.settings.invalid {
+            let filters = Vec::from_iter(patterns.iter().flat_map(|pattern| pattern.parse()));
+            for index in select_cases(&listing.cases, &filters).into_iter().rev() {
+                listing.invalid.push(listing.cases.remove(index));
+            }
+            listing.invalid.reverse();
+        }
+        Ok(listing)
+    }
+
+    fn of_everything(problem: &Problem) -> Result<Listing> {
         let in_its_folder =
             || Listing::read(&problem.cases, problem.settings.order.unwrap_or_default());
         let Some(source) = &problem.cases_of else { return in_its_folder() };
         let mut found = Neighbours::of(source)?;
         if found.folder != problem.cases {
-            let Listing { cases, strays } = in_its_folder()?;
+            let Listing { cases, strays, .. } = in_its_folder()?;
             found.listing.strays.extend(strays);
             found.add(cases)?;
         }
@@ -83,7 +98,7 @@ impl Listing {
         });
         strays.extend(programs.into_iter().map(|(_, path)| path));
         strays.sort();
-        Ok(Listing { cases: pair_up(found, order)?, strays })
+        Ok(Listing { cases: pair_up(found, order)?, strays, invalid: Vec::new() })
     }
 }
 

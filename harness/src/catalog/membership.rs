@@ -67,13 +67,22 @@ impl<'a> Membership<'a> {
 }
 
 /// Where the groups and the cases do not fit each other. `groups_of` has those of each case.
-pub fn misfits(problem: &Problem, cases: &[Case], groups_of: &[Vec<usize>]) -> Vec<String> {
+pub fn misfits(
+    problem: &Problem,
+    cases: &[Case],
+    groups_of: &[Vec<usize>],
+    invalid: &[Case],
+) -> Vec<String> {
     if problem.groups.is_empty() || cases.is_empty() {
         return Vec::new();
     }
-    let filled = BTreeSet::from_iter(groups_of.iter().flatten());
+    // A group with no points may be there only to give some invalid inputs their arguments.
+    let membership = Membership::of(problem);
+    let of_invalid = invalid.iter().flat_map(|case| membership.groups_of(&case.name));
+    let of_invalid = of_invalid.filter(|&group| problem.groups[group].points.is_none());
+    let filled = BTreeSet::from_iter(groups_of.iter().flatten().copied().chain(of_invalid));
     let names = BTreeSet::from_iter(
-        cases.iter().flat_map(|case| folders_of(&case.name).chain([&*case.name])),
+        cases.iter().chain(invalid).flat_map(|case| folders_of(&case.name).chain([&*case.name])),
     );
     let is_idle = |text: &&String| {
         !names.contains(text.trim_end_matches('/'))

@@ -24,7 +24,12 @@ impl Report {
     pub fn execute(self) -> Result<Exit> {
         let files = Vec::from_iter(self.files.iter().flat_map(|path| files::matching(path)));
         let load = |path: &PathBuf| Ok((path.display().to_string(), results::load(path)?));
-        let report = results::merge(files.iter().map(load).collect::<Result<_>>()?)?;
+        let parts = files.iter().map(load).collect::<Result<Vec<_>>>()?;
+        let are_shards = parts.iter().any(|(_, part)| part.shard.is_some());
+        let mut report = results::merge(parts)?;
+        if are_shards {
+            report.note_weaknesses();
+        }
         let mut reporters =
             self.outputs.open(report.command, files.iter().map(PathBuf::as_path))?;
         report.replay(&mut |event| reporters.terminal.observe(event))?;

@@ -71,7 +71,9 @@ impl Reporters {
             shard: extent.shard,
             ..plan
         };
-        let report = schedule::carry_out(engine, &plan, &mut |event| self.terminal.observe(event));
+        let mut report =
+            schedule::carry_out(engine, &plan, &mut |event| self.terminal.observe(event));
+        report.note_weaknesses();
         self.finish(&report, engine.builder().files_used())
     }
 

@@ -59,6 +59,8 @@ impl Verify {
             plan = verify::plan(request.suites(&config)?);
             plan.notes.append(&mut recorded);
         }
+        reporters.terminal.progress().say("looking at the inputs");
+        verify::examine_inputs(&engine, &mut plan);
         plan.notes.extend(request.notes(&config));
         for entry in &mut plan.entries {
             entry.rerun = request.command_line("verify", &entry.suite.problem, Vec::new());

@@ -118,6 +118,7 @@ problem_keys! {
         contest: String,
         letter: String,
         order: Order,
+        invalid: Vec<String>,
         raw_files: bool,
         nearby_cases: bool,
         input_file: FileName,

@@ -11,6 +11,7 @@ mod layout;
 mod model;
 mod numbers;
 mod properties;
+mod reach;
 mod read;
 mod shrink;
 mod state;
@@ -24,6 +25,7 @@ use std::fmt;
 pub use self::generate::{Made, Magnitude, Shape};
 pub use self::guess::guess;
 use self::model::{Field, Item, Loop, Variable};
+pub use self::reach::Reach;
 pub use self::shrink::Candidate;
 
 const LONGEST: usize = 64 << 10;

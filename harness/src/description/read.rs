@@ -7,6 +7,7 @@ use super::model::{
     Count, Domain, FieldId, Item, Kind, Loop, Property, Quality, Until, VariableId,
 };
 use super::numbers::{decimal, integer, is_prime, key};
+use super::reach::Reach;
 use super::state::{FAR, State};
 use super::tree::{Node, Row};
 use super::{Description, Place, properties};
@@ -21,7 +22,7 @@ struct Objection {
     rule: Option<Place>,
 }
 
-struct Reader<'a> {
+struct Reader<'a, 'r> {
     description: &'a Description,
     state: State,
     text: &'a [u8],
@@ -32,24 +33,32 @@ struct Reader<'a> {
     columns: Vec<(Vec<i128>, Vec<usize>)>,
     /// Bounds the rows that take no text.
     idle_rows_left: usize,
+    reach: Option<&'a mut Reach<'r>>,
 }
 
 impl Description {
     /// Why the input is not valid, if it is not.
     pub fn objection_to(&self, input: &[u8]) -> Option<String> {
-        self.read_into(input, None).err().map(|objection| objection.message)
+        self.read_into(input, None, None).err().map(|objection| objection.message)
     }
 
     pub(super) fn broken_by(&self, input: &[u8]) -> Option<Place> {
-        self.read_into(input, None).err().map(|objection| objection.rule.unwrap_or(Place::Input(0)))
+        self.read_into(input, None, None)
+            .err()
+            .map(|objection| objection.rule.unwrap_or(Place::Input(0)))
     }
 
     pub(super) fn read(&self, input: &[u8]) -> Option<Row> {
         let mut row = Row::new();
-        self.read_into(input, Some(&mut row)).ok().map(|()| row)
+        self.read_into(input, Some(&mut row), None).ok().map(|()| row)
     }
 
-    fn read_into(&self, text: &[u8], row: Option<&mut Row>) -> Outcome {
+    /// An input that is not valid counts as far as it is.
+    pub(super) fn read_with(&self, input: &[u8], reach: &mut Reach) {
+        _ = self.read_into(input, None, Some(reach));
+    }
+
+    fn read_into(&self, text: &[u8], row: Option<&mut Row>, reach: Option<&mut Reach>) -> Outcome {
         let columns = vec![Default::default(); self.variables.len()];
         let mut reader = Reader {
             description: self,
@@ -59,6 +68,7 @@ impl Description {
             is_in_a_line: false,
             columns,
             idle_rows_left: 10_000_000,
+            reach,
         };
         reader.items(&self.items, row)?;
         match reader.token() {
@@ -75,7 +85,7 @@ fn shown(token: &[u8]) -> String {
     format!("\"{}\"", text::shortened(&text::from_bytes(&token[..token.len().min(200)]), 40))
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Reader<'a, '_> {
     fn items(&mut self, items: &[Item], mut row: Option<&mut Row>) -> Outcome {
         for item in items {
             match item {
@@ -157,6 +167,9 @@ impl<'a> Reader<'a> {
             return Err(
                 self.broken(format!("the sum is {}", self.state.values[total].real()), rule.place)
             );
+        }
+        if let Some(reach) = &mut self.reach {
+            reach.see_sums(&repeat.closing, &self.state.values);
         }
         repeat
             .properties
@@ -311,6 +324,9 @@ impl<'a> Reader<'a> {
             if !is_within {
                 return Err(self.broken(format!("{} is {}", variable.name, shown(token)), *place));
             }
+        }
+        if let Some(reach) = &mut self.reach {
+            reach.see_field(id, &self.state.values);
         }
         self.state.settle(field);
         Ok(())

@@ -28,17 +28,20 @@ pub fn tables(runs: &[Run], most_cases: usize) -> Vec<Table> {
         };
     }
     match runs[..] {
-        [only] if only.groups.len() > 1 && only.why_it_never_ran().is_none() => {
+        [only] if shown_groups(only).count() > 1 && only.why_it_never_ran().is_none() => {
             vec![groups_of_one(only)]
         }
-        [first, _, ..] if !first.groups.is_empty() => vec![groups_of_several(&runs)],
+        [first, _, ..] if shown_groups(first).count() > 0 => vec![groups_of_several(&runs)],
         _ => Vec::new(),
     }
 }
 
 /// The groups that are worth showing, with their places.
 fn shown_groups(run: &Run) -> impl Iterator<Item = (usize, &GroupResult)> {
-    run.groups.iter().enumerate().filter(|(_, group)| group.points.is_some() || !run.has_scores())
+    run.groups
+        .iter()
+        .enumerate()
+        .filter(|(_, group)| group.points.is_some() || (!run.has_scores() && group.total_cases > 0))
 }
 
 fn out_of(score: Option<Points>, most: Option<Points>) -> [Cell; 2] {

@@ -8,6 +8,7 @@ mod run;
 mod score;
 mod shard;
 mod standings;
+mod strength;
 mod timing;
 mod wire;
 
@@ -23,6 +24,7 @@ pub use self::run::{Conclusion, ExcerptCount, Role, Run};
 pub use self::score::GroupResult;
 pub use self::shard::{Shard, ShardStamp};
 pub use self::standings::{Roster, Submitted};
+pub use self::strength::ROOM_FOR_THE_SLOW;
 pub use self::timing::{Contrast, Timing, median};
 use crate::compare::Diff;
 use crate::process::{Speaker, Usage};

@@ -71,7 +71,9 @@ impl Run {
                 && case.verdict.is_failure();
         };
         let refuses = |demand: &Verdicts| !demand.is_first && !demand.permits(case.verdict);
-        (can_settle && expected.is_settled_by(case.verdict))
+        (can_settle
+            && expected.is_settled_by(case.verdict)
+            && !(self.must_time_out() && case.is_barely_too_slow(self.time_limit)))
             || (fail_fast && self.demands_on(case).any(|(_, demand)| refuses(demand)))
     }
 

@@ -15,7 +15,9 @@ use crate::config::JuryProgram;
 use crate::exec::Blob;
 use crate::judge::{Candidate, Detail, Engine, Judge};
 use crate::process::Usage;
-use crate::results::{CaseResult, Conclusion, Event, Evidence, Observer, Role, Run};
+use crate::results::{
+    CaseResult, Conclusion, Event, Evidence, Observer, ROOM_FOR_THE_SLOW, Role, Run,
+};
 use crate::text::Room;
 
 use crate::verdict::{Ruling, Verdict};
@@ -97,7 +99,13 @@ impl<'a> ReadyEntry<'a> {
 
     /// Whatever goes wrong in the harness becomes FAIL.
     pub fn judge(&self, index: usize, grace: Duration) -> CaseResult {
-        let name = &self.entry.suite.cases[index].name;
+        // One that is meant to be too slow goes on for long enough to show whether it clearly is.
+        let margin = self
+            .blank
+            .must_time_out()
+            .then(|| self.blank.time_limit.mul_f64(ROOM_FOR_THE_SLOW - 1.0));
+        let (name, grace) =
+            (&self.entry.suite.cases[index].name, grace.max(margin.unwrap_or_default()));
         let result = self
             .try_judge(index, grace)
             .unwrap_or_else(|error| CaseResult::new(name, index, failure(error), Usage::default()));

@@ -16,6 +16,8 @@ pub struct Suite {
     pub cases: Vec<Case>,
     /// For each case, the places of the groups that it is in.
     pub groups_of: Vec<Vec<usize>>,
+    /// The inputs that a validator must refuse.
+    pub invalid: Vec<Case>,
     strays: Vec<PathBuf>,
     /// False if filters have left it with no case.
     pub is_wanted: bool,
@@ -27,7 +29,7 @@ impl Suite {
     /// With no filter, every case is chosen.
     pub fn gather(problems: Vec<Problem>, filters: &[CaseFilter]) -> Result<Vec<Suite>> {
         let suite = |problem: Problem| {
-            let Listing { cases, strays } = Listing::of(&problem)?;
+            let Listing { cases, strays, invalid } = Listing::of(&problem)?;
             let membership = Membership::of(&problem);
             let mut cases = Vec::from_iter(
                 cases.into_iter().map(|case| (membership.groups_of(&case.name), case)),
@@ -35,7 +37,8 @@ impl Suite {
             cases.sort_by_key(|(groups, _)| groups.first().copied());
             let (groups_of, cases): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
             let chosen = Vec::from_iter(0..cases.len());
-            let mut suite = Suite { is_wanted: true, chosen, cases, groups_of, strays, problem };
+            let mut suite =
+                Suite { is_wanted: true, chosen, cases, groups_of, invalid, strays, problem };
             if !filters.is_empty() {
                 suite.chosen = suite.select(filters);
                 suite.is_wanted = !suite.chosen.is_empty();
@@ -88,11 +91,22 @@ impl Suite {
 
     /// Where the cases are not what judge.toml says. `verify` fails for these.
     pub fn faults(&self, look: Look) -> Vec<String> {
-        [
-            Survey::complaints(&self.problem, look),
-            catalog::misfits(&self.problem, &self.cases, &self.groups_of),
-        ]
-        .concat()
+        let is_idle = |text: &&String| {
+            catalog::select_cases(&self.invalid, &Vec::from_iter(text.parse())).is_empty()
+        };
+        let idle = self
+            .problem
+            .settings
+            .invalid
+            .iter()
+            .flatten()
+            .filter(is_idle)
+            .filter(|_| self.problem.has_own_cases);
+        let idle = idle.map(|text| {
+            format!("{text:?} under `invalid` in {} matches no input", self.problem.name)
+        });
+        let misfits = catalog::misfits(&self.problem, &self.cases, &self.groups_of, &self.invalid);
+        Survey::complaints(&self.problem, look).into_iter().chain(misfits).chain(idle).collect()
     }
 
     pub fn unanswered(&self) -> impl Iterator<Item = &Case> {

@@ -42,5 +42,6 @@ mod sources;
 #[cfg(unix)]
 mod staleness;
 mod standings;
+mod strength;
 mod stress;
 mod watching;

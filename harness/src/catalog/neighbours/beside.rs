@@ -85,7 +85,7 @@ pub fn cases(source: &Path, files: &[PathBuf], has_others: bool) -> Result<(Kept
     }));
     chosen.retain(|path| is_input(path) || path.metadata().is_ok_and(|file| file.len() > 0));
     chosen.extend(read);
-    let Listing { cases, strays } =
+    let Listing { cases, strays, .. } =
         Listing::of_files(&source.with_file_name(""), chosen.into_iter(), Order::Natural)?;
     if !loose.is_empty() {
         let mut paths = part_of(&loose);

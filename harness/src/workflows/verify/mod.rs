@@ -1,6 +1,8 @@
 //! Proves a problem's cases: the inputs are valid, the references agree with the answers, and each
 //! solution gets the verdict that it is meant to.
 
+mod inputs;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -69,6 +71,36 @@ pub fn plan(suites: Vec<Suite>) -> Plan {
         }
     }
     plan
+}
+
+/// Adds what the inputs themselves show, for the problems whose cases are all chosen.
+pub fn examine_inputs(engine: &Engine, plan: &mut Plan) {
+    let (mut notes, mut faults) = (Vec::new(), Vec::new());
+    for suite in plan.suites().filter(|suite| suite.chosen.len() == suite.cases.len()) {
+        notes.extend(inputs::note_on_duplicates(engine, suite));
+        notes.extend(inputs::notes_on_bounds(engine, suite));
+        if suite.invalid.is_empty() {
+            continue;
+        }
+        let name = &suite.problem.name;
+        match inputs::invalid_but_taken(engine, suite).as_deref() {
+            Ok([]) => notes.push(format!(
+                "{name} refuses {}, as it should",
+                text::count(suite.invalid.len(), "invalid input")
+            )),
+            Ok(taken) => {
+                let names = text::some_of(taken.iter().map(|case| &case.name));
+                faults.push(format!(
+                    "in {name}, marked as invalid and refused by no validator: {names}"
+                ));
+            }
+            Err(error) => {
+                faults.push(format!("the invalid inputs of {name} could not be tried: {error:#}"))
+            }
+        }
+    }
+    plan.notes.extend(notes);
+    plan.faults.extend(faults);
 }
 
 /// A validator sees an input as solutions do, so it says nothing of flaws in the file itself.

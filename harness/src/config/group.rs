@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::schema::GroupTable;
 use super::{Config, Problem, ProblemTable};
+use crate::compare::Comparison;
 use crate::description::Description;
 use crate::text;
 use crate::verdict::{Demand, Points, Rule};
@@ -26,6 +27,7 @@ pub struct Group {
     pub patterns: Vec<String>,
     pub validator_arguments: Option<Vec<String>>,
     pub checker_arguments: Option<Vec<String>>,
+    pub compare: Option<Comparison>,
     /// The problem's, with this group's constraints too.
     pub description: Option<Arc<Description>>,
 }
@@ -90,6 +92,7 @@ impl Config {
             rule: written.rule.unwrap_or_default(),
             validator_arguments: written.validator_args.clone(),
             checker_arguments: written.checker_args.clone(),
+            compare: written.compare.as_ref().map(|rule| rule.value),
             ..Group::default()
         };
         for other in &written.needs {

@@ -211,6 +211,13 @@ impl Config {
         overrides: &Overrides,
     ) -> Result<Problem> {
         let Overrides { cases, keys } = overrides.clone();
+        if keys.compare.is_some() {
+            table
+                .groups
+                .iter_mut()
+                .flat_map(|groups| groups.values_mut())
+                .for_each(|group| group.compare = None);
+        }
         // These are two ways to check an output, so choosing one gives up the other.
         if keys.compare.is_some() && table.interactor.is_none() {
             (table.checker, table.checker_args, table.objective, table.passes) = Default::default();

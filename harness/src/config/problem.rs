@@ -299,7 +299,11 @@ fn unused_keys(name: &str, table: &ProblemTable) -> Vec<String> {
             "nearby-cases",
             "it has no solution",
         ),
-        (table.compare.is_some() && has_judge, "compare", "its checker or interactor decides"),
+        (
+            (table.compare.is_some() || groups().any(|group| group.compare.is_some())) && has_judge,
+            "compare",
+            "its checker or interactor decides",
+        ),
         (has_checker_args && !has_judge, "checker-args", "it has no checker"),
         (table.checker_scale.is_some() && !has_judge, "checker-scale", "it has no checker"),
         (table.hashes.is_some() && table.generate.is_none(), "hashes", "it has no recipes"),

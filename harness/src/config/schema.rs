@@ -49,6 +49,7 @@ pub struct GroupTable {
     pub constraints: Option<String>,
     pub validator_args: Option<Vec<String>>,
     pub checker_args: Option<Vec<String>>,
+    pub compare: Option<Written<Comparison>>,
 }
 
 impl GroupTable {

@@ -24,7 +24,6 @@ use crate::units::ByteSize;
 use crate::verdict::{self, Ruling, Verdict};
 
 /// A problem with its checker and interactor built.
-#[derive(Clone)]
 pub struct Judge<'a> {
     engine: &'a Engine,
     jury: Jury<'a>,
@@ -80,19 +79,14 @@ impl<'a> Judge<'a> {
     /// The same judge, for a case that is in these groups of its problem.
     pub fn within(&self, groups: &[usize]) -> Result<Judge<'a>> {
         let groups = Vec::from_iter(groups.iter().map(|&group| &self.problem().groups[group]));
-        let mut giving = groups
-            .iter()
-            .filter_map(|group| Some((&group.name, group.checker_arguments.as_deref()?)));
-        let (first, arguments) = giving.next().unzip();
-        if let Some((first, (other, _))) =
-            first.zip(giving.find(|(_, other)| Some(*other) != arguments))
-        {
-            bail!(
-                "{first} and {other} have different `checker-args`, so no case can be in both: give each a copy"
-            );
-        }
+        let arguments =
+            agreed(&groups, "checker-args", |group| group.checker_arguments.as_deref())?;
+        let judging = match (&self.judging, agreed(&groups, "compare", |group| group.compare)?) {
+            (Judging::Compare(_), Some(rule)) => Judging::Compare(rule),
+            (judging, _) => judging.clone(),
+        };
         let jury = Jury { arguments: arguments.unwrap_or_default(), ..self.jury };
-        Ok(Judge { jury, groups, ..self.clone() })
+        Ok(Judge { engine: self.engine, jury, judging, groups })
     }
 
     pub fn problem(&self) -> &'a Problem {
@@ -193,5 +187,21 @@ impl<'a> Judge<'a> {
             // The interactor has had the last word.
             (_, None) => Ok((Ruling::accepted(), None)),
         }
+    }
+}
+
+/// The value that those of a case's groups which set a key give it.
+fn agreed<'a, Value: PartialEq>(
+    groups: &[&'a Group],
+    key: &str,
+    value_of: impl Fn(&'a Group) -> Option<Value>,
+) -> Result<Option<Value>> {
+    let mut giving = groups.iter().filter_map(|group| Some((&group.name, value_of(group)?)));
+    let Some((first, value)) = giving.next() else { return Ok(None) };
+    match giving.find(|(_, other)| *other != value) {
+        Some((other, _)) => bail!(
+            "{first} and {other} differ in `{key}`, so no case can be in both: give each a copy"
+        ),
+        None => Ok(Some(value)),
     }
 }

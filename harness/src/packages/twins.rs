@@ -37,7 +37,12 @@ pub fn merge(package: &Package, found: &mut Translation) -> Result<()> {
                 .filter(|(_, group)| has(*group, &case.name))
                 .map(|(place, _)| place),
         );
-        let arguments = own.iter().find_map(|&place| groups[place].checker_args.clone());
+        let arguments =
+            own.iter().map(|&place| (&groups[place].checker_args, &groups[place].compare));
+        let arguments = arguments
+            .filter(|(arguments, rule)| arguments.is_some() || rule.is_some())
+            .map(|terms| format!("{terms:?}"))
+            .next();
         let contents =
             (digest(&case.input)?, case.answer.as_ref().map(&mut digest).transpose()?, arguments);
         let mut index = *firsts.entry(contents).or_insert(kept.len());

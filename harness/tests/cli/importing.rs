@@ -204,12 +204,18 @@ fn what_is_not_supported_is_named_and_nothing_is_added() {
         "adding",
         "v.cobol",
     );
-    assert_refused(
-        kattis("")
-            .write("adding/data/secret/testdata.yaml", "output_validator_flags: case_sensitive"),
-        "adding",
-        "differ between cases",
-    );
+}
+
+#[test]
+fn a_folder_keeps_its_own_flags_for_the_default_validator() {
+    let folder = kattis("limits: {time_limit: 9}");
+    folder.write("adding/data/secret/testdata.yaml", "output_validator_flags: float_tolerance 0.1");
+    folder
+        .write("near.py", "print(0.01 + sum(map(int, input().split())))")
+        .harness("import adding")
+        .expect(0, &[]);
+    assert_eq!(folder.verdicts("run adding near.py"), "WA AC AC");
+    assert_eq!(folder.verdicts("run adding near.py --compare tokens"), "WA WA WA");
 }
 
 #[test]

@@ -96,11 +96,7 @@ pub fn translate(package: &Package) -> Result<Translation> {
     let own_flags = for_outputs
         .as_ref()
         .map(|all| data.share_out(all, &mut scoring.groups, |group| &mut group.checker_args));
-    let differ = scoring.groups.values().any(|group| group.checker_args.is_some());
-    unsupported(&[(
-        for_outputs.is_none() || (differ && validator.is_none()),
-        "flags for the default validator that differ between cases",
-    )])?;
+    unsupported(&[(for_outputs.is_none(), "arguments for each of several output validators")])?;
     let flags = metadata.take("validator_flags").words().into_iter();
     let flags = Vec::from_iter(
         flags.map(|flag| found.constants.fill(&flag)).chain(own_flags.into_iter().flatten()),
@@ -112,11 +108,15 @@ pub fn translate(package: &Package) -> Result<Translation> {
             bail!("{MARKER} calls for an output validator, and the package has none")
         }
         None => {
-            let rule = format!("kattis {}", flags.join(" ")).trim_end().parse();
-            table.compare =
-                Some(rule.map_err(|reason| {
-                    anyhow!("the package's validator flags are wrong: {reason}")
-                })?);
+            let rule = |more: &[String]| {
+                let rule =
+                    format!("kattis {}", [&flags, more].concat().join(" ")).trim_end().parse();
+                rule.map_err(|reason| anyhow!("the package's validator flags are wrong: {reason}"))
+            };
+            table.compare = Some(rule(&[])?);
+            for group in scoring.groups.values_mut() {
+                group.compare = group.checker_args.take().map(|own| rule(&own)).transpose()?;
+            }
         }
         validator => {
             *if is("interactive") { &mut table.interactor } else { &mut table.checker } = validator;

@@ -82,7 +82,8 @@ impl<'a, Events: Iterator<Item = Result<Event<'a>>>> Reader<Events> {
 fn map_of(items: Vec<Yaml>) -> Result<Yaml> {
     let (mut own, mut merged, mut items) = (IndexMap::new(), Vec::new(), items.into_iter());
     while let (Some(key), Some(value)) = (items.next(), items.next()) {
-        match (key.text().context("a key is not text")?, value) {
+        let key = if key == Yaml::Null { Some("") } else { key.text() };
+        match (key.context("a key is not text")?, value) {
             ("<<", Yaml::List(maps)) => merged.extend(maps),
             ("<<", map) => merged.push(map),
             (key, value) => {
@@ -128,6 +129,19 @@ impl Yaml {
 
     pub fn into_entries(self) -> IndexMap<String, Yaml> {
         if let Yaml::Map(entries) = self { entries } else { IndexMap::new() }
+    }
+
+    pub fn map_texts(self, change: &impl Fn(&str) -> String) -> Yaml {
+        match self {
+            Yaml::Null => Yaml::Null,
+            Yaml::Text(text) => Yaml::Text(change(&text)),
+            Yaml::List(items) => {
+                Yaml::List(items.into_iter().map(|item| item.map_texts(change)).collect())
+            }
+            Yaml::Map(entries) => Yaml::Map(
+                entries.into_iter().map(|(key, value)| (key, value.map_texts(change))).collect(),
+            ),
+        }
     }
 
     pub fn has(&self, key: &str) -> bool {

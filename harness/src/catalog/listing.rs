@@ -163,7 +163,7 @@ fn pair_up(found: HashMap<CaseName, Pair>, order: Order) -> Result<Vec<Case>> {
         let Some(case) = unanswered.remove(&name) else {
             bail!("{} is an answer with no input: add its input, or remove it", answer.display());
         };
-        case.answer = Some(CaseFile { path: answer, part: None });
+        case.answer = Some(CaseFile::whole(answer));
     }
     Ok(cases)
 }

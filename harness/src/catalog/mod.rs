@@ -54,8 +54,16 @@ pub struct CaseFile {
 }
 
 impl CaseFile {
-    fn part_of(path: &Path, text: &str) -> CaseFile {
+    pub fn whole(path: PathBuf) -> CaseFile {
+        CaseFile { path, part: None }
+    }
+
+    pub fn part_of(path: &Path, text: &str) -> CaseFile {
         CaseFile { path: path.into(), part: Some(text.into()) }
+    }
+
+    pub fn part(&self) -> Option<&str> {
+        self.part.as_deref()
     }
 
     pub fn size(&self) -> io::Result<ByteSize> {
@@ -82,8 +90,7 @@ impl Deref for CaseFile {
 
 impl Case {
     pub fn in_files(name: CaseName, input: PathBuf, answer: Option<PathBuf>) -> Case {
-        let whole = |path| CaseFile { path, part: None };
-        Case { name, input: whole(input), answer: answer.map(whole) }
+        Case { name, input: CaseFile::whole(input), answer: answer.map(CaseFile::whole) }
     }
 
     pub fn has_changed_since(&self, moment: SystemTime) -> bool {

@@ -9,7 +9,7 @@ use crate::text::count;
 use crate::units::Time;
 use crate::workflows::import;
 
-/// Bring in a folder or zip of cases, or a Kattis, Polygon or CMS package
+/// Bring in a folder or zip of cases, or a Kattis, Polygon, CMS or Library Checker package
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   harness import ~/Downloads/tests.zip --name missing-number
@@ -48,9 +48,13 @@ impl Import {
             count(solutions, "solution"),
             count(entry.table.validator.map_or(0, |paths| paths.0.len()), "validator"),
         ];
+        let recipes = entry.table.generate.as_ref().map(|recipes| count(recipes.len(), "recipe"));
+        let counts = Vec::from_iter(counts.into_iter().chain(recipes));
         output::say(format_args!("imported {}: {}", entry.name, counts.join(", ")))?;
         entry.notes.iter().try_for_each(output::note)?;
-        let next = if solutions > 0 {
+        let next = if entry.table.generate.is_some() {
+            vec!["generate", &entry.name]
+        } else if solutions > 0 {
             vec!["verify", &entry.name]
         } else {
             vec!["run", &entry.name, "--solution", "FILE"]

@@ -8,9 +8,10 @@ use indexmap::IndexMap;
 use super::package::MOST_FILES;
 use super::{Package, Translation, has_extension, twins, unsupported};
 use crate::catalog::{self, Case, CaseName};
-use crate::config::{GroupTable, Paths, Protocol, Written};
+use crate::config::{GroupTable, Paths, Protocol, Recipe, Written};
 use crate::units::ByteSize;
 use crate::verdict::{Points, Rule};
+use crate::words;
 use crate::yaml::Yaml;
 
 pub const MARKER: &str = "task.yaml";
@@ -103,41 +104,60 @@ pub fn translate(package: &Package) -> Result<Translation> {
     match scoring(package, &mut keys, is_partial)? {
         Scoring::Sum(points, count) => {
             table.points = Some(points);
-            found.cases =
-                (0..count).map(|number| case(package, "", number)).collect::<Result<_>>()?;
+            found.cases = (0..count).map(|number| case(package, "", number)).collect();
         }
         Scoring::Subtasks(subtasks) => {
             let mut groups = IndexMap::new();
             for (place, (points, numbers)) in subtasks.into_iter().enumerate() {
                 let name = format!("subtask{}", place + 1);
-                numbers.into_iter().try_for_each(|number| {
-                    case(package, &name, number).map(|case| found.cases.push(case))
-                })?;
+                found.cases.extend(numbers.into_iter().map(|number| case(package, &name, number)));
                 groups.insert(
                     name,
                     GroupTable::worth(points, if is_partial { Rule::Min } else { Rule::All }),
                 );
             }
             table.groups = Some(groups);
-            twins::merge(package, &mut found)?;
         }
     }
+    let (list, helpers) = (
+        package.has(LIST_FILE).then(|| package.read(LIST_FILE)).transpose()?,
+        package.list("gen")?,
+    );
+    let lines = Vec::from_iter(list.iter().flat_map(|list| list.lines()).filter_map(case_in));
+    let generator = called(&["generator", "generatore"], &helpers)
+        .into_iter()
+        .find(|path| catalog::is_code(path));
+    found.add_recipes(package, |number| {
+        match lines.get(number).with_context(|| format!("{LIST_FILE} does not make it"))? {
+            Line::Copy(path) if Recipe::is_an_input(path.as_ref()) => Ok((path.into(), Vec::new())),
+            Line::Copy(path) => {
+                bail!("{path} would be taken for a program: give it the extension .txt")
+            }
+            Line::Arguments(words) => {
+                let words = words::split(words)
+                    .with_context(|| format!("its line in {LIST_FILE} has an unclosed quote"))?;
+                Ok((generator.clone().context("gen/ has no source called generator")?, words))
+            }
+        }
+    })?;
+    if found.addition.table.generate.is_some() {
+        found.companions = helpers
+            .into_iter()
+            .filter(|path| ["py", "h", "hpp"].iter().any(|kind| has_extension(path, kind)))
+            .collect();
+    }
+    twins::merge(package, &mut found)?;
     let mut unused = keys.keys_left();
     unused.retain(|key| !ABOUT_THE_CONTEST.split(' ').any(|start| key.starts_with(start)));
     found.addition.notes.extend(super::note_unused(MARKER, &unused));
     Ok(found)
 }
 
-fn case(package: &Package, folder: &str, number: usize) -> Result<Case> {
+fn case(package: &Package, folder: &str, number: usize) -> Case {
     let [input, answer] =
         ["input", "output"].map(|kind| Path::new(kind).join(format!("{kind}{number}.txt")));
-    ensure!(
-        package.has(&input),
-        "the task has no {}: make its cases first, with task-maker or cmsMake",
-        input.display()
-    );
     let name = CaseName::new(Path::new(folder).join(format!("{number:03}")));
-    Ok(Case::in_files(name, input, Some(answer).filter(|answer| package.has(answer))))
+    Case::in_files(name, input, Some(answer).filter(|answer| package.has(answer)))
 }
 
 fn scoring(package: &Package, keys: &mut Yaml, is_partial: bool) -> Result<Scoring> {
@@ -206,11 +226,23 @@ fn chosen(cases: &Yaml, next: &mut usize, count: usize) -> Result<Vec<usize>> {
     numbers.with_context(|| format!("the subtask {:?} in {MARKER} cannot be translated exactly: write its cases like 000|001", words.join("|")))
 }
 
-/// Each line with more than a comment is a case, as is `#COPY:`, and `#ST:` opens a subtask.
+enum Line<'a> {
+    Arguments(&'a str),
+    Copy(&'a str),
+}
+
+/// Each line with more than a comment is a case, as is `#COPY:`.
+fn case_in(line: &str) -> Option<Line<'_>> {
+    let (arguments, comment) = line.split_once('#').unwrap_or((line, ""));
+    let copy = || comment.trim().strip_prefix("COPY:").map(|path| Line::Copy(path.trim()));
+    if arguments.trim().is_empty() { copy() } else { Some(Line::Arguments(arguments)) }
+}
+
+/// `#ST:` opens a subtask.
 fn listed(text: &str, total: Points, stated: Option<usize>) -> Result<Scoring> {
     let (mut subtasks, mut count) = (Vec::<Subtask>::new(), 0);
     for (line, number) in text.lines().zip(1..) {
-        let (command, comment) = line.split_once('#').unwrap_or((line, ""));
+        let comment = line.split_once('#').map_or("", |(_, comment)| comment);
         if let Some(points) = comment.trim().strip_prefix("ST:") {
             ensure!(
                 count == 0 || !subtasks.is_empty(),
@@ -220,7 +252,7 @@ fn listed(text: &str, total: Points, stated: Option<usize>) -> Result<Scoring> {
                 points.parse().map_err(|reason| anyhow!("{LIST_FILE}, line {number}: {reason}"))?,
                 Vec::new(),
             ));
-        } else if !command.trim().is_empty() || comment.trim().starts_with("COPY:") {
+        } else if case_in(line).is_some() {
             subtasks.last_mut().into_iter().for_each(|(_, numbers)| numbers.push(count));
             count += 1;
         }

@@ -2,6 +2,7 @@
 
 mod cms;
 mod kattis;
+mod library_checker;
 mod package;
 mod polygon;
 mod twins;
@@ -9,12 +10,12 @@ mod twins;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 pub use self::package::{LARGEST, Package};
 use crate::catalog::{Case, Listing};
-use crate::config::Order;
 use crate::config::edit::Addition;
+use crate::config::{Order, Recipe};
 
 type Reader = fn(&Package) -> Result<Translation>;
 
@@ -23,9 +24,7 @@ const FORMATS: &[(&str, Reader)] = &[
     (kattis::MARKER, kattis::translate),
     (kattis::DOMJUDGE_FILE, kattis::translate),
     (polygon::MARKER, polygon::translate),
-    ("info.toml", |_| {
-        bail!("its info.toml marks a Library Checker problem, which is not supported yet")
-    }),
+    (library_checker::MARKER, library_checker::translate),
     (cms::MARKER, cms::translate),
 ];
 
@@ -36,6 +35,10 @@ pub struct Translation {
     pub cases: Vec<Case>,
     /// Files to put beside every program.
     pub resources: Vec<PathBuf>,
+    /// Headers, modules and data that programs may use. They keep their places.
+    pub companions: Vec<PathBuf>,
+    /// Files that the package does not have as they are, each with its text.
+    pub written: Vec<(PathBuf, String)>,
     /// Replacements to make in programs.
     pub constants: Constants,
     /// How to find the time limit if the package gives none.
@@ -53,6 +56,50 @@ pub struct TimeRule {
 #[derive(Default)]
 pub struct Constants(pub Vec<(String, String)>);
 
+impl Translation {
+    pub fn is_invalid(&self, case: &Case) -> bool {
+        self.addition
+            .table
+            .invalid
+            .iter()
+            .flatten()
+            .any(|folder| Path::new(&*case.name).starts_with(folder))
+    }
+
+    fn add_recipe(&mut self, case: &str, path: PathBuf, arguments: Vec<String>) -> Result<()> {
+        let has_a_mark = |word: &String| {
+            word.contains("{seed}")
+                || word.contains("{number}")
+                || ["|", "&&", "<", ">"].contains(&&**word)
+        };
+        ensure!(
+            !case.contains('{') && !arguments.iter().any(has_a_mark),
+            "the command that makes {case} cannot be translated exactly"
+        );
+        self.addition
+            .table
+            .generate
+            .get_or_insert_default()
+            .insert(case.into(), Recipe::Command { path, arguments });
+        Ok(())
+    }
+
+    /// Gives a recipe to each case whose input is absent. Their names end in their numbers.
+    fn add_recipes(
+        &mut self,
+        package: &Package,
+        command_for: impl Fn(usize) -> Result<(PathBuf, Vec<String>)>,
+    ) -> Result<()> {
+        for case in Vec::from_iter(self.cases.extract_if(.., |case| !package.has(&*case.input))) {
+            let number = case.name.rsplit('/').next().unwrap_or_default().parse()?;
+            let (path, arguments) = command_for(number)
+                .with_context(|| format!("it has no {}", case.input.display()))?;
+            self.add_recipe(&case.name, path, arguments)?;
+        }
+        Ok(())
+    }
+}
+
 impl Constants {
     pub fn fill(&self, text: &str) -> String {
         self.0.iter().fold(text.into(), |text, (mark, value)| text.replace(mark, value))
@@ -63,11 +110,15 @@ pub fn translate(package: &Package) -> Result<Translation> {
     let format = FORMATS.iter().find(|(marker, _)| package.has(marker));
     let mut found = format.map_or(plain_cases as Reader, |format| format.1)(package)?;
     ensure!(
-        !found.cases.is_empty(),
-        "it has no cases: expected files such as 1.in with 1.out, or a package with its tests generated"
+        !found.cases.is_empty() || found.addition.table.generate.is_some(),
+        "it has no cases: expected files such as 1.in with 1.out, or a package that has or makes some"
     );
-    let unanswered: Vec<_> =
-        found.cases.iter().filter(|case| case.answer.is_none()).map(|case| &case.name).collect();
+    let unanswered: Vec<_> = found
+        .cases
+        .iter()
+        .filter(|case| case.answer.is_none() && !found.is_invalid(case))
+        .map(|case| &case.name)
+        .collect();
     let table = &found.addition.table;
     if !unanswered.is_empty()
         && table.interactor.is_none()

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{DirEntry, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
@@ -22,6 +22,7 @@ pub const MOST_FILES: usize = 500_000;
 
 pub struct Package {
     root: PathBuf,
+    is_archive: bool,
     /// Never one for an archive.
     repository: Option<PathBuf>,
     /// What to call it, failing anything better.
@@ -37,12 +38,14 @@ impl Package {
             dunce::canonicalize(path).with_context(|| format!("cannot open {}", path.display()))?;
         let name = if root.is_dir() { root.file_name() } else { root.file_stem() };
         let name = name.unwrap_or_default().to_string_lossy().into_owned();
+        let is_archive = !root.is_dir();
         let repository = root.is_dir().then(|| repository_of(&root)).flatten();
         if !root.is_dir() {
             unzip(&root, spare).with_context(|| format!("cannot unpack {}", path.display()))?;
             root = dunce::canonicalize(spare)?;
         }
-        let mut package = Package { root, repository, name, accounted_for: RefCell::default() };
+        let mut package =
+            Package { root, is_archive, repository, name, accounted_for: RefCell::default() };
         // Most archives wrap everything in one folder.
         if let [only] = &package.list("")?[..]
             && package.root.join(only).symlink_metadata()?.is_dir()
@@ -92,6 +95,21 @@ impl Package {
 
     pub fn read(&self, path: impl AsRef<Path>) -> Result<String> {
         text::read(&self.use_file(path)?)
+    }
+
+    /// The headers in the folder of this name that is two above the package, each with its text.
+    pub fn shared_headers(&self, name: &str) -> Result<Vec<(PathBuf, String)>> {
+        let folder =
+            self.root.ancestors().nth(2).filter(|_| !self.is_archive).map(|top| top.join(name));
+        let entries = folder.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+        let is_header = |entry: &DirEntry| {
+            entry.file_type().is_ok_and(|kind| kind.is_file())
+                && super::has_extension(&entry.path(), "h")
+        };
+        entries
+            .filter(is_header)
+            .map(|entry| Ok((Path::new(name).join(entry.file_name()), text::read(&entry.path())?)))
+            .collect()
     }
 
     /// Keeps a file or a folder out of [`Package::note_on_the_rest`].

@@ -8,19 +8,26 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Package, Translation};
 use crate::catalog::CaseFile;
-use crate::config::GroupTable;
+use crate::config::{GroupTable, ProblemTable};
 use crate::exec::Blob;
 use crate::verdict::Rule;
 
 /// For groups whose `cases` so far name only single cases.
 pub fn merge(package: &Package, found: &mut Translation) -> Result<()> {
-    let Some(groups) = &mut found.addition.table.groups else { return Ok(()) };
+    // What is yet to be generated cannot be compared.
+    let ProblemTable { groups: Some(groups), generate: None, .. } = &mut found.addition.table
+    else {
+        return Ok(());
+    };
     let has = |(name, group): (&String, &GroupTable), case: &str| {
         case.strip_prefix(name).is_some_and(|rest| rest.starts_with('/'))
             || group.cases.iter().any(|own| own == case)
     };
     let mut digests: HashMap<PathBuf, u128> = HashMap::new();
     let mut digest = |file: &CaseFile| {
+        if let Some(text) = file.part() {
+            return Ok(xxh3_128(text.as_bytes()));
+        }
         let real = package.use_file(&**file)?;
         if !digests.contains_key(&real) {
             digests.insert(real.clone(), xxh3_128(&Blob::open(&real)?.contents()?));

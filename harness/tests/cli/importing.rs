@@ -143,7 +143,7 @@ fn an_interactive_kattis_package_verifies() {
 }
 
 #[test]
-fn a_polygon_package_verifies_if_it_is_a_full_one() {
+fn a_polygon_package_verifies() {
     let xml = r#"<problem short-name="adding"><names><name language="english" value="Adding"/></names>
         <judging input-file="" output-file=""><testset name="tests"><time-limit>7500</time-limit>
         <memory-limit>134217728</memory-limit><test-count>1</test-count><input-path-pattern>tests/%02d</input-path-pattern>
@@ -276,8 +276,8 @@ fn all_of_a_package_is_used_or_named() {
     let folder = kattis(&format!("{CURRENT}languages: [c]\nuuid: 1"));
     let rest = [
         "data/secret/lost.ans",
-        "data/invalid_input/1.in",
-        "generators/generators.yaml",
+        "data/invalid_output/1.in",
+        "generators/gen.py",
         "static_validator/a.py",
     ];
     rest.iter().for_each(|name| _ = folder.write(&format!("adding/{name}"), ""));
@@ -286,7 +286,7 @@ fn all_of_a_package_is_used_or_named() {
     let output = folder.harness("import adding");
     output.expect(
         0,
-        &["data/secret/lost.ans", "data/invalid_input", "generators", "static_validator"],
+        &["data/secret/lost.ans", "data/invalid_output", "generators", "static_validator"],
     );
     output
         .expect(0, &["problem.yaml: languages\n", "static_validation_score", "accepted: message"]);
@@ -294,7 +294,9 @@ fn all_of_a_package_is_used_or_named() {
 
     folder.case("loose/1", "", "").write("loose/2.expected", "");
     folder.harness("import loose").expect(0, &["not imported: 2.expected"]);
-    for (marker, reason) in [("info.toml", "Library Checker"), ("b/problem.yaml", "import each")] {
+    for (marker, reason) in
+        [("info.toml", "cannot read info.toml"), ("b/problem.yaml", "import each")]
+    {
         let folder = practice_folder();
         assert_refused(
             folder.case("other/1", "", "").write(&format!("other/{marker}"), ""),

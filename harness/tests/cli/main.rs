@@ -18,6 +18,7 @@ mod generating;
 mod graders;
 mod heuristics;
 mod importing;
+mod importing_recipes;
 mod importing_scores;
 mod interaction;
 #[cfg(unix)]

@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use indexmap::IndexMap;
 
+use super::generators::{self, Content, List, Listed};
 use super::{note_unused, read_yaml, unused_keys};
-use crate::catalog::{Case, CaseName};
+use crate::catalog::{Case, CaseFile, CaseName};
 use crate::config::GroupTable;
 use crate::files;
 use crate::packages::{Constants, Package, Translation, has_extension, unsupported};
@@ -16,12 +17,15 @@ use crate::yaml::Yaml;
 /// Folders and cases go by their paths below data/, which itself is "".
 pub struct Data {
     pub cases: Vec<String>,
+    invalid: Vec<String>,
     /// The keys that have not been taken yet.
     pub settings: IndexMap<String, Yaml>,
 }
 
-/// For each case, its arguments for one kind of program.
-pub type Arguments = Vec<Vec<String>>;
+/// Each case, with its arguments for one kind of program.
+pub type Arguments = Vec<(String, Vec<String>)>;
+
+const INVALID: &str = "invalid_input";
 
 /// A folder or a case, and then each folder that it is in.
 fn lineage(name: &str) -> impl DoubleEndedIterator<Item = &str> {
@@ -30,7 +34,12 @@ fn lineage(name: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 impl Data {
     pub fn read(package: &Package, found: &mut Translation) -> Result<Data> {
-        let everything = [package.tree("data/sample")?, package.tree("data/secret")?].concat();
+        let everything = [
+            package.tree("data/sample")?,
+            package.tree("data/secret")?,
+            package.tree(Path::new("data").join(INVALID))?,
+        ]
+        .concat();
         let at_top = ["data/testdata.yaml", "data/test_group.yaml"].map(PathBuf::from);
         let name_of = |path: &Path| anyhow::Ok(CaseName::new(path.strip_prefix("data")?));
         let mut settings = IndexMap::new();
@@ -58,14 +67,17 @@ impl Data {
                 answer,
             ));
         }
-        let mut data = Data {
-            cases: found.cases.iter().map(|case| case.name.to_string()).collect(),
-            settings,
-        };
-        let for_solutions = data.take_arguments(&["args"]);
+        add_listed(package, found, &mut settings)?;
+        let made = found.addition.table.generate.iter().flat_map(IndexMap::keys).cloned();
+        let names = found.cases.iter().map(|case| case.name.to_string()).chain(made);
+        let (invalid, cases): (Vec<_>, Vec<_>) =
+            names.partition(|name| Path::new(name).starts_with(INVALID));
+        found.addition.table.invalid = (!invalid.is_empty()).then(|| vec![INVALID.into()]);
+        let mut data = Data { cases, invalid, settings };
+        let for_solutions = data.take_arguments(&["args"], false);
         unsupported(&[
             (
-                for_solutions.is_none_or(|all| all.iter().any(|own| !own.is_empty())),
+                for_solutions.is_none_or(|all| all.iter().any(|(_, own)| !own.is_empty())),
                 "command-line arguments for submissions",
             ),
             (
@@ -88,48 +100,13 @@ impl Data {
     }
 
     /// `None` if each program is given its own.
-    pub fn take_arguments(&mut self, keys: &[&str]) -> Option<Arguments> {
+    pub fn take_arguments(&mut self, keys: &[&str], with_invalid: bool) -> Option<Arguments> {
         let given = self.take_everywhere(keys);
         let of_case = |case: &String| match given.of(case) {
             Yaml::Map(_) => None,
-            words => Some(words.words()),
+            words => Some((case.clone(), words.words())),
         };
-        self.cases.iter().map(of_case).collect()
-    }
-
-    /// Returns the arguments that every case has. If they differ, groups get them: those that
-    /// there are, or else the largest folders that can.
-    pub fn share_out(
-        &self,
-        arguments: &Arguments,
-        groups: &mut IndexMap<String, GroupTable>,
-        key: fn(&mut GroupTable) -> &mut Option<Vec<String>>,
-    ) -> Vec<String> {
-        let mut common: HashMap<&str, Option<&Vec<String>>> = HashMap::new();
-        for (case, own) in self.cases.iter().zip(arguments) {
-            for folder in lineage(case).skip(1) {
-                common.entry(folder).or_insert(Some(own)).take_if(|others| *others != own);
-            }
-        }
-        if let Some(all) = common.get("").copied().flatten() {
-            return all.clone();
-        }
-        for (case, own) in self.cases.iter().zip(arguments) {
-            let folders =
-                Vec::from_iter(lineage(case).skip(1).filter(|folder| common[folder].is_some()));
-            let group = match folders
-                .iter()
-                .find(|folder| groups.contains_key(**folder))
-                .or(folders.last())
-            {
-                Some(&folder) => groups.entry(folder.into()).or_default(),
-                None => groups
-                    .entry(format!("{case} alone"))
-                    .or_insert(GroupTable { cases: vec![case.clone()], ..GroupTable::default() }),
-            };
-            *key(group) = Some(own.clone());
-        }
-        Vec::new()
+        self.cases.iter().chain(self.invalid.iter().filter(|_| with_invalid)).map(of_case).collect()
     }
 
     /// The folders directly in one, and how many cases are.
@@ -161,4 +138,109 @@ impl Inherited {
     pub fn of(&self, name: &str) -> &Yaml {
         lineage(name).find_map(|above| self.0.get(above)).unwrap_or(&Yaml::Null)
     }
+}
+
+/// Returns the arguments that every case has. If they differ, groups get them: those that
+/// there are, or else the largest folders that can.
+pub fn share_out(
+    arguments: &Arguments,
+    groups: &mut IndexMap<String, GroupTable>,
+    key: fn(&mut GroupTable) -> &mut Option<Vec<String>>,
+) -> Vec<String> {
+    let mut common: HashMap<&str, Option<&Vec<String>>> = HashMap::new();
+    for (case, own) in arguments {
+        for folder in lineage(case).skip(1) {
+            common.entry(folder).or_insert(Some(own)).take_if(|others| *others != own);
+        }
+    }
+    if let Some(all) = common.get("").copied().flatten() {
+        return all.clone();
+    }
+    for (case, own) in arguments {
+        let folders =
+            Vec::from_iter(lineage(case).skip(1).filter(|folder| common[folder].is_some()));
+        let group =
+            match folders.iter().find(|folder| groups.contains_key(**folder)).or(folders.last()) {
+                Some(&folder) => groups.entry(folder.into()).or_default(),
+                None => groups
+                    .entry(format!("{case} alone"))
+                    .or_insert(GroupTable { cases: vec![case.clone()], ..GroupTable::default() }),
+            };
+        *key(group) = Some(own.clone());
+    }
+    Vec::new()
+}
+
+/// Adds what generators.yaml lists and data/ does not have yet.
+fn add_listed(
+    package: &Package,
+    found: &mut Translation,
+    settings: &mut IndexMap<String, Yaml>,
+) -> Result<()> {
+    let List { cases, settings: of_folders, solution, mut unused } =
+        generators::read(package, &found.constants)?;
+    let is_used = |name: &str| {
+        name.is_empty()
+            || ["sample", "secret", INVALID].iter().any(|top| Path::new(name).starts_with(top))
+    };
+    for (folder, own) in of_folders.into_iter().filter(|(folder, _)| is_used(folder)) {
+        settings.entry(folder).or_insert(own);
+    }
+    let present = HashMap::<_, _>::from_iter(
+        found.cases.iter().map(|case| (case.name.to_string(), case.answer.is_some())),
+    );
+    let file = |content| match content {
+        Content::Text(text) => CaseFile::part_of(generators::FILE.as_ref(), &text),
+        Content::File(path) | Content::Command(path, _) => CaseFile::whole(path),
+    };
+    for Listed { name, input, answer, settings: own } in cases {
+        let is_invalid = Path::new(&name).starts_with(INVALID);
+        if !is_used(&name)
+            || (is_invalid && matches!(input, Content::Command(..)) && !present.contains_key(&name))
+        {
+            unused.insert(if is_invalid {
+                format!("the case {name}")
+            } else {
+                format!("data.{}", name.split('/').next().unwrap_or_default())
+            });
+            continue;
+        }
+        settings.entry(name.clone()).or_insert(own);
+        match present.get(&name) {
+            Some(&is_answered) if is_answered || is_invalid => continue,
+            Some(_) => found.cases.retain(|case| *case.name != name),
+            None => {}
+        }
+        match (input, answer) {
+            (Content::Command(..), Some(_)) => {
+                bail!("{name} has a generated input and a written answer: run `bt generate` first")
+            }
+            (Content::Command(path, arguments), None) => {
+                found.add_recipe(&name, path, arguments)?
+            }
+            (Content::File(path), None) if !is_invalid => {
+                found.add_recipe(&name, path, Vec::new())?
+            }
+            (Content::Text(text), None) if !is_invalid => {
+                let path = Path::new("generators/written").join(format!("{name}.in"));
+                found.written.push((path.clone(), text));
+                found.add_recipe(&name, path, Vec::new())?;
+            }
+            (input, answer) => found.cases.push(Case {
+                name: CaseName::new(&name),
+                input: file(input),
+                answer: answer.map(file),
+            }),
+        }
+    }
+    if found.addition.table.generate.is_some() {
+        found.addition.table.solution = solution;
+        found.companions = package
+            .tree("generators")?
+            .into_iter()
+            .filter(|path| !path.ends_with(generators::FILE))
+            .collect();
+    }
+    found.addition.notes.extend(note_unused(generators::FILE, &Vec::from_iter(unused)));
+    Ok(())
 }

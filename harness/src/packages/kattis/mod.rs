@@ -1,6 +1,7 @@
 //! Reads a Kattis, ICPC or DOMjudge problem package, in the legacy format or in 2025-09.
 
 mod data;
+mod generators;
 mod legacy_scoring;
 mod limits;
 mod scoring;
@@ -92,10 +93,11 @@ pub fn translate(package: &Package) -> Result<Translation> {
         };
         scoring = scoring::read(&mut data, &terms)?;
     }
-    let for_outputs = data.take_arguments(&["output_validator_args", "output_validator_flags"]);
+    let for_outputs =
+        data.take_arguments(&["output_validator_args", "output_validator_flags"], false);
     let own_flags = for_outputs
         .as_ref()
-        .map(|all| data.share_out(all, &mut scoring.groups, |group| &mut group.checker_args));
+        .map(|all| data::share_out(all, &mut scoring.groups, |group| &mut group.checker_args));
     unsupported(&[(for_outputs.is_none(), "arguments for each of several output validators")])?;
     let flags = metadata.take("validator_flags").words().into_iter();
     let flags = Vec::from_iter(
@@ -123,10 +125,10 @@ pub fn translate(package: &Package) -> Result<Translation> {
             table.checker_args = Some(flags).filter(|flags| !flags.is_empty());
         }
     }
-    match data.take_arguments(&["input_validator_args", "input_validator_flags"]) {
+    match data.take_arguments(&["input_validator_args", "input_validator_flags"], true) {
         Some(all) => {
             let arguments =
-                data.share_out(&all, &mut scoring.groups, |group| &mut group.validator_args);
+                data::share_out(&all, &mut scoring.groups, |group| &mut group.validator_args);
             let validators =
                 [package.list("input_validators")?, package.list("input_format_validators")?];
             table.validator = Some(Paths(validators.concat()));

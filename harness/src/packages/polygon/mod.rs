@@ -1,4 +1,4 @@
-//! Reads a full Polygon package.
+//! Reads a Polygon package.
 
 mod groups;
 
@@ -14,6 +14,7 @@ use crate::config::edit::Addition;
 use crate::config::{Paths, ProgramTable, Written};
 use crate::units::ByteSize;
 use crate::verdict::Points;
+use crate::words;
 
 pub const MARKER: &str = "problem.xml";
 
@@ -134,6 +135,22 @@ pub fn translate(package: &Package) -> Result<Translation> {
         sources(problem, "files/resources/file").into_iter().filter(is_for_programs).collect();
     found.resources.retain(|path| !(graders.contains(path) && catalog::is_code(path)));
     entry.table.grader = (!graders.is_empty()).then_some(Paths(graders));
+    let (listed, generators) =
+        (all(tests, "tests/test"), sources(problem, "files/executables/executable/source"));
+    found.add_recipes(package, |number| {
+        let test = listed.get(number - 1).filter(|test| test.attribute("from-file").is_none());
+        let mut words = test
+            .and_then(|test| words::split(test.attribute("cmd")?))
+            .unwrap_or_default()
+            .into_iter();
+        let name =
+            words.next().context("no command of its own makes it: download the full package")?;
+        let generator = generators.iter().find(|path| path.file_stem() == Some(name.as_ref()));
+        Ok((
+            generator.with_context(|| format!("{MARKER} has no source for {name}"))?.clone(),
+            words.collect(),
+        ))
+    })?;
     Ok(found)
 }
 
@@ -189,11 +206,6 @@ fn cases(package: &Package, tests: Node) -> Result<Vec<Case>> {
         (text(tests, "input-path-pattern")?, text(tests, "answer-path-pattern")?);
     let case = |number| {
         let (input, answer) = (fill(inputs, number)?, fill(answers, number)?);
-        ensure!(
-            package.has(&input),
-            "the package has no {}: download the full package, which has the generated tests",
-            input.display()
-        );
         let answer = Some(answer).filter(|answer| package.has(answer));
         Ok(Case::in_files(CaseName::new(format!("{number:02}")), input, answer))
     };

@@ -4,17 +4,17 @@
 //! is well is it moved into place.
 
 mod stage;
+mod unsupported;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use self::stage::Stage;
 use super::scaffold;
-use crate::compile::{BuildError, Builder};
 use crate::config::edit::{Addition, Editor};
-use crate::config::{Config, Paths, ProgramTable, Written};
+use crate::config::{Config, Paths, Written};
 use crate::exec::Cancel;
 use crate::judge::{Engine, Options};
 use crate::packages::{self, Package, TimeRule};
@@ -47,58 +47,22 @@ pub fn import(
     stage.check_room(&Editor::open(config.root())?, &addition.name)?;
 
     let engine = Engine::new(config, [].into_iter(), Options::default(), cancel.clone())?;
-    drop_unsupported(engine.builder(), &package, addition)?;
+    unsupported::leave_out(engine.builder(), &package, &mut found)?;
     stage.copy(&package, &mut found, &cancel)?;
-    let (mut addition, count) = (found.addition, found.cases.len());
+    let count = found.cases.iter().filter(|case| !found.is_invalid(case)).count();
+    let mut addition = found.addition;
     addition.notes.extend(package.note_on_the_rest()?);
     if let Some(rule) = found.time_rule.filter(|_| addition.table.time_limit.is_none()) {
-        infer_time_limit(config, &stage, &rule, &mut addition, &cancel, observer)?;
+        if addition.table.generate.is_some() {
+            addition.notes.push("the package states no time limit, so it is the default: `verify` says if that is tight".into());
+        } else {
+            infer_time_limit(config, &stage, &rule, &mut addition, &cancel, observer)?;
+        }
     }
     choose_solution(&mut addition);
     cancel.check()?;
     stage.commit(&addition)?;
     Ok((addition, count))
-}
-
-/// Leaves out the programs that cannot be built here, and the settings that say nothing new.
-fn drop_unsupported(builder: &Builder, package: &Package, addition: &mut Addition) -> Result<()> {
-    let Addition { table, programs, notes, .. } = addition;
-    let (mut written, needed) =
-        (std::mem::take(programs), [table.checker.clone(), table.interactor.clone()]);
-    // A grader is no program by itself.
-    let grader = table.grader.take();
-    table.change_paths(|path| {
-        package.locate(&path)?;
-        let (full, mut program) =
-            (package.root().join(&path), written.swap_remove(&path).unwrap_or_default());
-        let reason = match builder.language_for(&full, &program) {
-            Ok(language) => {
-                let unasked = builder
-                    .language_for(&full, &ProgramTable { language: None, ..program.clone() });
-                program.language.take_if(|_| unasked.is_ok_and(|unasked| unasked == language));
-                programs
-                    .extend((program != ProgramTable::default()).then(|| (path.clone(), program)));
-                return Ok(Some(path));
-            }
-            Err(BuildError::Unsupported { fault, .. }) => format!("it {fault}"),
-            Err(BuildError::NoTool { fault, .. }) => fault,
-            Err(other) => bail!("{other}"),
-        };
-        if needed.contains(&Some(path.clone())) {
-            bail!("the package cannot be judged without {}, and {reason}", path.display());
-        }
-        notes.push(format!("left out {}: {reason}", path.display()));
-        package.account_for(&path);
-        Ok(None)
-    })?;
-    table.grader = grader;
-    table.validator.take_if(|validators| validators.0.is_empty());
-    table.validator_args.take_if(|_| table.validator.is_none());
-    for group in table.groups.iter_mut().flat_map(|groups| groups.values_mut()) {
-        group.validator_args.take_if(|_| table.validator.is_none());
-    }
-    table.protocol.take_if(|_| table.validator.is_none() && needed == [None, None]);
-    Ok(())
 }
 
 fn accepted(addition: &Addition) -> impl Iterator<Item = &PathBuf> {

@@ -7,9 +7,11 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use indexmap::IndexSet;
 
+use crate::catalog::CaseFile;
 use crate::config::edit::{Addition, Editor};
-use crate::config::{Config, Overrides, Problem};
+use crate::config::{Config, Overrides, Problem, Recipe};
 use crate::exec::{Cancel, Scratch};
 use crate::packages::{LARGEST, Package, Translation};
 use crate::{catalog, files};
@@ -85,8 +87,11 @@ impl Stage {
                 case.input.display()
             );
             let copy = |extension| cases.join(case.name.file(extension));
-            copier.copy(&case.input, &copy("in"))?;
-            case.answer.iter().try_for_each(|answer| copier.copy(answer, &copy("out")))?;
+            copier.copy_case(&case.input, &copy("in"))?;
+            case.answer.iter().try_for_each(|answer| copier.copy_case(answer, &copy("out")))?;
+        }
+        for (path, text) in &found.written {
+            copier.write(text.as_bytes(), &programs.join(path))?;
         }
         let mut originals = Vec::new();
         found.addition.table.change_paths(|program| {
@@ -97,11 +102,17 @@ impl Stage {
             originals.push(program.clone());
             Ok(Some(programs.join(program)))
         })?;
-        for program in &originals {
+        let written = HashSet::<&PathBuf>::from_iter(found.written.iter().map(|(path, _)| path));
+        let own = IndexSet::<&PathBuf>::from_iter(
+            originals.iter().chain(&found.companions).filter(|path| !written.contains(path)),
+        );
+        for program in own {
             for file in
                 package.tree(program)?.iter().filter(|path| !package.root().join(path).is_dir())
             {
-                match (!found.constants.0.is_empty()).then(|| package.read(file).ok()).flatten() {
+                let is_an_input = file == program && Recipe::is_an_input(file);
+                let takes_constants = !found.constants.0.is_empty() && !is_an_input;
+                match takes_constants.then(|| package.read(file).ok()).flatten() {
                     Some(code) => copier
                         .write(found.constants.fill(&code).as_bytes(), &programs.join(file))?,
                     None => copier.copy(file, &programs.join(file))?,
@@ -154,6 +165,13 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
+    fn copy_case(&mut self, from: &CaseFile, to: &Path) -> Result<()> {
+        match from.part() {
+            Some(text) => self.write(text.as_bytes(), to),
+            None => self.copy(from, to),
+        }
+    }
+
     fn copy(&mut self, from: &Path, to: &Path) -> Result<()> {
         let (from, target) = (self.package.use_file(from)?, self.stage.root().join(to));
         // A file that we unpacked needs only a second name, unless it has been given one already.

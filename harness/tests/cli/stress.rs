@@ -88,7 +88,7 @@ fn the_printed_command_replays_the_failure_and_a_right_solution_passes() {
 fn a_fault_of_the_generator_or_the_reference_is_reported_as_theirs() {
     let stress = format!("{STRESS} --validator validator.c");
     for (file, program, blame) in [
-        ("generator.c", "aborts.c", "the generator generator.c failed on seed 1, size 1"),
+        ("generator.c", "aborts.c", "the generator `generator.c 1 1` failed"),
         (
             "generator.c",
             "never_reads_its_input.c",

@@ -1,7 +1,7 @@
 //! What to run, within what limits, and what came of it. Plain data, the same on every system.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::text;
 use crate::units::ByteSize;
 
 /// How to start a program.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Command {
     /// The absolute path of the executable, then its arguments.
     pub words: Vec<String>,
@@ -21,6 +21,17 @@ pub struct Command {
     pub copy_prefix: Option<(String, String)>,
     /// Set for a compiler, which runs in this folder and outside the sandbox.
     pub unconfined_in: Option<PathBuf>,
+    /// Whether it may be a fork of an interpreter that is already running.
+    pub may_fork: bool,
+}
+
+impl Command {
+    /// The script and its arguments, if Python is to run one with no other options than ours.
+    pub fn python_script(&self) -> Option<(&str, &[String])> {
+        let [program, option, script, arguments @ ..] = &self.words[..] else { return None };
+        let is_python = Path::new(program).file_name()?.to_str()?.starts_with("python");
+        (is_python && option == "-B" && !script.starts_with('-')).then_some((script, arguments))
+    }
 }
 
 /// The folders to keep from programs, by their real paths, even if they lie inside a readable one.

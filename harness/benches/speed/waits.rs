@@ -41,12 +41,18 @@ const ROWS: &[Row] = &[
     ("an external checker", "cases", 1000, checker),
     ("interaction", "round trips", 10_000, interaction),
     ("stress", "iterations", 1000, |site, size| {
-        stress(site, size, "--generator jury.rs", &["jury", "sum", "sum"])
+        stress(
+            site,
+            size,
+            "--generator jury.rs --reference sum.rs",
+            starting(site, &["jury", "sum", "sum"], "folder"),
+        )
     }),
     ("stress by a description", "iterations", 1000, |site, size| {
         site.write("judge.toml", "[problems.p]\ninput = 'a[9]'\nconstraints = '1 <= a <= 1e9'");
-        stress(site, size, "p", &["sum", "sum"])
+        stress(site, size, "p --reference sum.rs", starting(site, &["sum", "sum"], "folder"))
     }),
+    ("stress with a jury in Python", "iterations", 200, python_stress),
     ("watch, from save to verdict", "cases", 3, watch),
     ("a workspace", "problems", 50, workspace),
     ("tiny cases", "cases", 10_000, many_cases),
@@ -130,12 +136,30 @@ fn interaction(site: &Site, size: usize) -> Figures {
     })
 }
 
-fn stress(site: &Site, size: usize, inputs: &str, programs: &[&str]) -> Figures {
+/// The floor starts Python for each run, so the harness is well below it.
+fn python_stress(site: &Site, size: usize) -> Figures {
+    let python = site
+        .command("python3 -c print(__import__('sys').executable)")
+        .stdout(Stdio::piped())
+        .output();
+    let python = String::from_utf8(python.unwrap().stdout).unwrap();
+    let generator = "import random, sys\nrandom.seed(str(sys.argv))\nprint(*(random.randint(1, 10**9) for _ in range(9)))";
+    let scripts = [("gen.py", generator), ("brute.py", "print(sum(map(int, input().split())))")];
+    let mut floors = scripts.map(|(name, code)| {
+        site.write(name, format!("#!{python}{code}"));
+        site::time(&mut site.command(&format!("chmod +x {name}")), 0);
+        site.floor(&site.path(name).display().to_string(), "folder")
+    });
+    let mut attempt = starting(site, &["sum"], "folder");
+    let floor = || attempt() + floors.iter_mut().map(|floor| site::time(floor, 0)).sum();
+    stress(site, size, "--generator gen.py --reference brute.py", floor)
+}
+
+fn stress(site: &Site, size: usize, jury: &str, mut floor: impl FnMut() -> Duration) -> Figures {
     site.cases("folder", size, nine_numbers);
     let line = format!(
-        "harness stress {inputs} --reference sum.rs --solution sum.rs --jobs {JOBS} \
-         --for {}ms",
-        size / 2
+        "harness stress {jury} --solution sum.rs --jobs {JOBS} --for {}ms",
+        size.max(2000) / 2
     );
     let mut hunt = || {
         let started = Instant::now();
@@ -145,7 +169,7 @@ fn stress(site: &Site, size: usize, inputs: &str, programs: &[&str]) -> Figures 
         let tried: f64 = printed.split(' ').find_map(|word| word.parse().ok()).unwrap();
         started.elapsed().mul_f64(size as f64 / tried)
     };
-    let times = site::race(&mut [&mut hunt, &mut starting(site, programs, "folder")]);
+    let times = site::race(&mut [&mut hunt, &mut floor]);
     Figures {
         harness: times[0],
         floor: times[1],

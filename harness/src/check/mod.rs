@@ -150,7 +150,7 @@ impl Jury<'_> {
     }
 
     pub fn validate(&self, validator: &JuryMember, input: &Blob) -> Result<(Ruling, Usage)> {
-        let mut call = Invocation::new(&validator.program.command, self.problem.jury_limits());
+        let mut call = Invocation::untimed(&validator.program.command, self.problem.jury_limits());
         // Checktestdata takes no arguments, and ends as Kattis's validators do.
         let is_checktestdata =
             validator.terms.path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("ctd"));
@@ -184,7 +184,7 @@ impl Jury<'_> {
         answer: &'b Blob,
         feedback: &'b Files,
     ) -> Invocation<'b> {
-        let mut call = Invocation::new(&program.command, self.problem.jury_limits());
+        let mut call = Invocation::untimed(&program.command, self.problem.jury_limits());
         if self.problem.passes() > 1 {
             feedback.iter().for_each(|(name, contents)| call.place(name, contents));
             call.keeps_every_file = true;

@@ -59,6 +59,11 @@ impl Blob {
         Ok(Blob { file: self.file.try_clone()?, ..*self })
     }
 
+    /// A copy in memory, if it is on disk.
+    pub(super) fn off_disk(&self) -> io::Result<Option<Blob>> {
+        self.is_on_disk.then(|| Blob::copy_of(self.reader()?)).transpose()
+    }
+
     pub fn size(&self) -> ByteSize {
         self.size
     }

@@ -100,7 +100,7 @@ impl<'a> Party<'a> {
         lane: Lane,
         [stdin, stdout]: [File; 2],
     ) -> Result<Party<'a>> {
-        let (limits, worker) = (invocation.limits, pool.lease(&invocation)?);
+        let (limits, worker) = (invocation.limits, pool.lease(&invocation, None)?);
         // A side is idle only while the other is too, which only the relay can tell.
         invocation.limits.idle = Duration::MAX;
         core.pin(&worker.supervisor);

@@ -1,9 +1,10 @@
 //! Runs programs from any number of threads, and keeps supervisors for reuse.
 
-use std::env;
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::available_parallelism;
+use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
@@ -29,6 +30,8 @@ pub(super) struct Worker {
     scratch: Scratch,
     is_sandboxed: bool,
     is_ready: bool,
+    /// The script that it keeps an interpreter for.
+    forks: Option<String>,
 }
 
 impl Pool {
@@ -68,10 +71,15 @@ impl Pool {
 
     /// Runs a program on `input`. Also returns what it printed.
     pub fn run(&self, invocation: &Invocation, input: &Blob) -> Result<(Finished, Blob)> {
-        let (worker, output) = (self.lease(invocation)?, Blob::writable()?);
+        let may_fork = HOST.forks_python && self.is_confining() && !invocation.is_timed;
+        let script =
+            invocation.command.python_script().filter(|(_, more)| may_fork && more.is_empty());
+        let worker = self.lease(invocation, script.map(|(script, _)| script))?;
+        let output = Blob::writable()?;
         worker.place_files(invocation)?;
+        let copy = worker.copy_for_a_fork(input)?;
         // Rewound last, since it may be among those files.
-        worker.start(invocation, input.reader()?, output.file())?;
+        worker.start(invocation, copy.as_ref().unwrap_or(input).reader()?, output.file())?;
         let finished = self.finish(worker, invocation)?;
         let output = output.finished()?;
         if finished.outcome.exit_code().is_some_and(|code| code != 0) {
@@ -81,11 +89,19 @@ impl Pool {
         Ok((finished, output))
     }
 
-    pub(super) fn lease(&self, invocation: &Invocation) -> Result<Worker> {
+    /// One that `forks` the same script if there is one, and otherwise one that forks none.
+    pub(super) fn lease(&self, invocation: &Invocation, forks: Option<&str>) -> Result<Worker> {
         self.cancel.check()?;
         let is_sandboxed = self.is_confining() && invocation.command.unconfined_in.is_none();
         let mut resting = self.resting.lock().unwrap();
-        let found = resting.iter().rposition(|worker| worker.is_sandboxed == is_sandboxed);
+        let suits = |worker: &Worker| worker.is_sandboxed == is_sandboxed;
+        let latest = |script| {
+            resting.iter().rposition(|worker| suits(worker) && worker.forks.as_deref() == script)
+        };
+        // A generator, a validator, a reference and a solution each have one on every core.
+        let are_enough = || resting.len() / 4 >= available_parallelism().map_or(1, usize::from);
+        let longest_idle = || resting.iter().position(suits).filter(|_| are_enough());
+        let found = latest(forks).or_else(|| latest(None)).or_else(longest_idle);
         let found = found.map(|index| resting.remove(index));
         drop(resting);
 
@@ -96,7 +112,7 @@ impl Pool {
                 _ = self.sandbox_note.set(note);
             }
         }
-        Ok(Worker { is_ready: true, ..worker })
+        Ok(Worker { is_ready: true, forks: forks.map(String::from), ..worker })
     }
 
     fn start_worker(&self, is_sandboxed: bool) -> Result<Worker> {
@@ -108,7 +124,7 @@ impl Pool {
         })?;
         let sandbox = self.sandbox.as_ref().filter(|_| is_sandboxed);
         let supervisor = Supervisor::order(scratch.path(), sandbox, &self.cancel.alarm)?;
-        Ok(Worker { scratch, supervisor, is_sandboxed, is_ready: false })
+        Ok(Worker { scratch, supervisor, is_sandboxed, is_ready: false, forks: None })
     }
 
     pub(super) fn finish(&self, worker: Worker, invocation: &Invocation) -> Result<Finished> {
@@ -167,11 +183,20 @@ impl Worker {
         Ok(())
     }
 
+    /// A fork's sandbox was made before its files were known, and so admits only those in memory.
+    fn copy_for_a_fork(&self, blob: &Blob) -> io::Result<Option<Blob>> {
+        if self.forks.is_some() { blob.off_disk() } else { Ok(None) }
+    }
+
     pub fn start(&self, invocation: &Invocation, stdin: &File, stdout: &File) -> Result<()> {
         let mut command = invocation.command.clone();
         command.words.splice(..0, invocation.launcher.iter().map(|&word| word.into()));
         command.words.extend_from_slice(&invocation.arguments);
-        let attachments = invocation.attachments.iter().map(|blob| blob.file());
+        command.may_fork = self.forks.is_some();
+        let copies = invocation.attachments.iter().map(|blob| self.copy_for_a_fork(blob));
+        let copies = copies.collect::<io::Result<Vec<_>>>()?;
+        let attachments = (copies.iter().zip(&invocation.attachments))
+            .map(|(copy, blob)| copy.as_ref().unwrap_or(blob).file());
         let files: Vec<_> = [stdin, stdout].into_iter().chain(attachments).collect();
         self.supervisor.start(command, invocation.limits, &files)
     }

@@ -69,7 +69,7 @@ impl Judge<'_> {
         let mut command = self.engine.jury_program(path, problem)?.command.clone();
         // Or the order of a set of strings would differ from run to run.
         command.environment.insert("PYTHONHASHSEED".into(), "0".into());
-        let mut call = Invocation::new(&command, limits);
+        let mut call = Invocation::untimed(&command, limits);
         (call.arguments, call.files_out) = (arguments, WRITTEN.map(Path::new).into());
         let (Finished { outcome, mut files }, printed) =
             self.jury.pool.run(&call, &Blob::empty()?)?;

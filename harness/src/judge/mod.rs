@@ -41,11 +41,17 @@ pub struct Candidate<'a> {
     pub grace: Duration,
     /// It may use stdin and stdout even where the problem names files.
     pub is_reference: bool,
+    /// Whether its time is judged or reported.
+    pub is_timed: bool,
 }
 
 impl<'a> Candidate<'a> {
     pub fn reference(program: &'a Program, limits: Limits) -> Self {
-        Candidate { program, limits, grace: Duration::ZERO, is_reference: true }
+        Candidate { program, limits, grace: Duration::ZERO, is_reference: true, is_timed: false }
+    }
+
+    pub fn solution(program: &'a Program, limits: Limits, grace: Duration) -> Self {
+        Candidate { program, limits, grace, is_reference: false, is_timed: true }
     }
 }
 
@@ -137,7 +143,9 @@ impl<'a> Judge<'a> {
         let Candidate { program, mut limits, grace, .. } = candidate;
         let room_for_answer = answer.map_or(0, |answer| 2 * answer.size().0);
         limits.output = limits.output.max(ByteSize(room_for_answer));
-        let call = Invocation::new(&program.command, Limits { cpu: limits.cpu + grace, ..limits });
+        let mut call =
+            Invocation::new(&program.command, Limits { cpu: limits.cpu + grace, ..limits });
+        call.is_timed = candidate.is_timed;
 
         Ok(match self.judging.interactor() {
             None => self.run_alone(candidate, call, input, &limits)?,

@@ -176,6 +176,7 @@ impl<'a> ReadyEntry<'a> {
             limits: self.detail.limits(self.entry.limits()),
             grace,
             is_reference: self.entry.role == Role::Reference,
+            is_timed: true,
         };
         let mut trial = match self.entry.role {
             Role::Reference => judge.cross_check(candidate, &input, answer.as_ref())?,

@@ -27,6 +27,8 @@ pub struct Conventions {
     /// Where `abort` can be an exit, and not a crash.
     pub abort_code: Option<i32>,
     pub has_dev_stdin: bool,
+    /// Whether a run whose time is not judged can be a fork of a waiting interpreter.
+    pub forks_python: bool,
     /// What ends the input at a terminal.
     pub end_of_input: &'static str,
     /// Commands that put their input on the clipboard, to be tried in turn.
@@ -79,6 +81,7 @@ impl Conventions {
         given_stack: ByteSize(u64::MAX),
         abort_code: None,
         has_dev_stdin: true,
+        forks_python: true,
         end_of_input: "Ctrl-D",
         // The last is for WSL.
         clipboard_tools: &["wl-copy", "xclip -selection clipboard", "xsel -ib", POWERSHELL_COPY],
@@ -102,6 +105,7 @@ impl Conventions {
         ],
         stack: Stack::Linked(ByteSize::mib(512)),
         given_stack: ByteSize::mib(63),
+        forks_python: false,
         clipboard_tools: &["pbcopy"],
         ..Conventions::LINUX
     };
@@ -133,6 +137,7 @@ impl Conventions {
         given_stack: ByteSize::mib(7),
         abort_code: Some(3),
         has_dev_stdin: false,
+        forks_python: false,
         end_of_input: "Ctrl-Z and Enter",
         clipboard_tools: &[POWERSHELL_COPY],
         tester_bridge: None,

@@ -14,6 +14,8 @@ mod environment;
 mod everywhere;
 mod files;
 mod folder;
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+mod forking;
 mod generating;
 mod graders;
 mod heuristics;

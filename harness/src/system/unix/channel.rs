@@ -4,6 +4,7 @@ use std::io::{self, IoSlice, IoSliceMut, Read};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
@@ -12,6 +13,8 @@ use rustix::net::{
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use super::pipes::{poll_for, readable};
 
 const FILES_SPACE: usize = rustix::cmsg_space!(ScmRights(8));
 
@@ -24,10 +27,11 @@ impl Channel {
     }
 
     pub fn send(&self, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
-        let mut frame = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
-        let length = frame.len() as u32 - 4;
-        frame[..4].copy_from_slice(&length.to_ne_bytes());
+        self.send_bytes(&postcard::to_stdvec(message).map_err(io::Error::other)?, files)
+    }
 
+    pub fn send_bytes(&self, body: &[u8], files: &[BorrowedFd]) -> io::Result<()> {
+        let frame = [&(body.len() as u32).to_ne_bytes(), body].concat();
         let mut space = [MaybeUninit::uninit(); FILES_SPACE];
         let mut control = SendAncillaryBuffer::new(&mut space);
         assert!(files.is_empty() || control.push(SendAncillaryMessage::ScmRights(files)));
@@ -61,6 +65,14 @@ impl Channel {
         let mut body = vec![0; u32::from_ne_bytes(length) as usize];
         (&self.0).read_exact(&mut body)?;
         Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, files))
+    }
+
+    /// A few bytes that were written at once, with no length before them.
+    pub fn receive_text(&self, timeout: Duration) -> Option<String> {
+        let (mut request, mut bytes) = ([readable(self.as_fd())], [0; 64]);
+        poll_for(&mut request, timeout).ok().filter(|_| !request[0].revents().is_empty())?;
+        let length = (&self.0).read(&mut bytes).ok().filter(|&length| length > 0)?;
+        Some(String::from_utf8_lossy(&bytes[..length]).into())
     }
 
     /// Tells the other end that nothing more is coming.

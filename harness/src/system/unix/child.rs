@@ -49,7 +49,7 @@ impl Tally {
         Tally { stderr: Excerpt::keeping(stderr), ..Tally::default() }
     }
 
-    fn add(&mut self, reaped: &Reaped) {
+    pub fn add(&mut self, reaped: &Reaped) {
         self.reaped_cpu += reaped.cpu;
         self.peak_memory = self.peak_memory.max(reaped.peak_memory);
     }
@@ -113,7 +113,7 @@ impl Running for Tree<'_> {
                 self.tally.add(&reaped);
                 return false;
             }
-            true
+            !(self.child.is_only_a_parent && process.pid == self.child.pid)
         });
         let device = self.scratch.metadata().map_or(0, |folder| folder.dev());
         let hidden = alive.iter().map(|process| process.deleted_files_size(device)).max();
@@ -124,30 +124,45 @@ impl Running for Tree<'_> {
         self.tally.alive.iter().filter_map(Process::stack_size).max().unwrap_or_default()
     }
 
-    /// Our own children get signals only before they are reaped, so no id can have been reused.
-    fn end(self) -> io::Result<(Ending, Sample, Excerpt)> {
+    fn end(mut self) -> io::Result<(Ending, Sample, Excerpt)> {
+        let main = kill_everything(&self.child, |reaped| self.tally.add(reaped))?;
+        if !self.child.is_only_a_parent {
+            self.tally.add(&main);
+        }
+        Ok(self.sum_up(main.ending))
+    }
+}
+
+impl Tree<'_> {
+    /// For when none of our own children belongs to the program any more.
+    pub fn sum_up(self, ending: Ending) -> (Ending, Sample, Excerpt) {
         let Tree { child, stderr, stderr_end, scratch, mut tally, .. } = self;
         drop(stderr_end);
-        // In the sandbox no process can leave the group, and this one call ends them all.
-        _ = kill_process_group(child.pid, Signal::KILL);
-        _ = kill_process(child.pid, Signal::KILL);
-        let main = sys::reap(Some(child.pid), Wait::UntilItEnds)?.expect("we waited for it");
-        tally.add(&main);
-
-        while let Ok(reaped) = sys::reap(None, Wait::No) {
-            if let Some(reaped) = reaped {
-                tally.add(&reaped);
-                continue;
-            }
-            let orphans = Parentage::now().children(getpid());
-            orphans.iter().for_each(|&orphan| _ = kill_process(orphan, Signal::KILL));
-            for orphan in orphans {
-                sys::reap(Some(orphan), Wait::UntilItEnds)?.inspect(|reaped| tally.add(reaped));
-            }
-        }
         tally.alive.retain(|process| process.pid != child.pid);
         launcher::end_orphans_elsewhere(&tally.alive, &stderr, scratch);
         while tally.stderr.read_from(&stderr) {}
-        Ok((main.ending, tally.look_at(Vec::new()), tally.stderr))
+        (ending, tally.look_at(Vec::new()), tally.stderr)
     }
+}
+
+/// Kills and collects `child`, which it returns, and all our other children, which it reports.
+/// They get signals only before they are reaped, so no id can have been reused.
+pub fn kill_everything(child: &Child, mut report: impl FnMut(&Reaped)) -> io::Result<Reaped> {
+    // In the sandbox no process can leave the group, and this one call ends them all.
+    _ = kill_process_group(child.pid, Signal::KILL);
+    _ = kill_process(child.pid, Signal::KILL);
+    let main = sys::reap(Some(child.pid), Wait::UntilItEnds)?.expect("we waited for it");
+
+    while let Ok(reaped) = sys::reap(None, Wait::No) {
+        if let Some(reaped) = reaped {
+            report(&reaped);
+            continue;
+        }
+        let orphans = Parentage::now().children(getpid());
+        orphans.iter().for_each(|&orphan| _ = kill_process(orphan, Signal::KILL));
+        for orphan in orphans {
+            sys::reap(Some(orphan), Wait::UntilItEnds)?.inspect(&mut report);
+        }
+    }
+    Ok(main)
 }

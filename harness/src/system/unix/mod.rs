@@ -36,6 +36,7 @@ mod supervisor;
 #[allow(unsafe_code)]
 mod sys;
 mod tree;
+mod warm;
 
 #[cfg(all(target_os = "linux", not(feature = "portable")))]
 use self::linux as launcher;

@@ -68,7 +68,7 @@ fn spawn(launch: &Launch) -> io::Result<Child> {
         }
         drop(held_until_then);
     })?;
-    Ok(Child { pid, ended: ended.into() })
+    Ok(Child { pid, ended: ended.into(), is_only_a_parent: false })
 }
 
 pub fn orphans_elsewhere(group: Pid, last_seen: &[Process]) -> Vec<Pid> {

@@ -17,9 +17,11 @@ use super::channel::Channel;
 use super::child::{Tally, Tree};
 use super::kernel;
 use super::launcher::Launcher;
-use super::sys::Launch;
+use super::sys::{Child, Launch};
+use super::warm::{Fork, Interpreter, Script};
 use crate::process::{Command, Limits, Outcome, Sandbox, Seclusion};
 use crate::system::watchdog::Watchdog;
+use crate::units::ByteSize;
 
 /// The first message to a supervisor. It comes with the alarm that cancels its programs.
 #[derive(Serialize, Deserialize)]
@@ -51,6 +53,8 @@ struct Server<'a> {
     alarm: OwnedFd,
     scratch: &'a Path,
     launcher: Launcher,
+    /// The last script to be forked, with its interpreter unless that declined.
+    warm: Option<(Script, Option<Interpreter>)>,
 }
 
 pub fn serve(socket: OwnedFd) {
@@ -62,7 +66,7 @@ pub fn serve(socket: OwnedFd) {
     match Launcher::new(sandbox, &scratch) {
         Ok((launcher, note)) => {
             reply(&channel, Ok(Greeting { pid: getpid().as_raw_pid(), note }));
-            Server { channel, alarm, scratch: &scratch, launcher }.run_each();
+            Server { channel, alarm, scratch: &scratch, launcher, warm: None }.run_each();
         }
         Err(error) => reply::<Greeting>(&channel, Err(error)),
     }
@@ -94,21 +98,18 @@ impl Server<'_> {
         mut files: Vec<OwnedFd>,
     ) -> Result<Outcome> {
         anyhow::ensure!(files.len() >= 2, "too many files are open");
-        let spawn = self.launcher.prepare(&command.readable, &files)?;
+        let arguments_of_a_fork = self.warm_up(command, &limits)?;
         let (stderr, stderr_end) = std::io::pipe()?;
         rustix::fs::fcntl_setfl(&stderr, OFlags::NONBLOCK)?;
         let mut descriptors: Vec<BorrowedFd> = files.iter().map(AsFd::as_fd).collect();
         descriptors.insert(2, stderr_end.as_fd());
-        let launch = Launch {
-            words: &command.words,
-            environment: self.environment(command),
-            folder: command.unconfined_in.as_deref().unwrap_or(self.scratch),
-            files: &descriptors,
-            rlimits: rlimits(&limits),
-        };
 
-        let started = Instant::now();
-        let child = spawn(&launch).with_context(|| format!("cannot start {}", command.words[0]))?;
+        let (child, started) = match (&self.warm, arguments_of_a_fork) {
+            (Some((_, Some(interpreter))), Some(arguments)) => {
+                (interpreter.fork(arguments, largest_file(&limits), &descriptors)?, Instant::now())
+            }
+            _ => self.spawn(command, &limits, &files, &descriptors)?,
+        };
         // Our copy of a pipe would hide from the other end that the program has closed it.
         let stdout = Some(File::from(files.swap_remove(1)));
         let stdout = stdout.filter(|file| file.metadata().is_ok_and(|file| file.is_file()));
@@ -117,14 +118,62 @@ impl Server<'_> {
         let (alarms, scratch) = ([self.alarm.as_fd(), self.channel.as_fd()], self.scratch);
         let watchdog =
             Watchdog { started, limits, stdout, scratch, seclusion: self.launcher.seclusion() };
-        Ok(watchdog.watch(Tree {
-            child,
-            stderr: OwnedFd::from(stderr).into(),
-            stderr_end,
-            scratch,
-            alarms,
-            tally: Tally::keeping(limits.stderr),
-        })?)
+        let (stderr, tally) = (OwnedFd::from(stderr).into(), Tally::keeping(limits.stderr));
+        let tree = Tree { child, stderr, stderr_end, scratch, alarms, tally };
+        Ok(match &mut self.warm {
+            Some((_, Some(interpreter))) => watchdog.watch(Fork { tree, interpreter })?,
+            _ => watchdog.watch(tree)?,
+        })
+    }
+
+    /// The program may open again what it is `given`. Also returns when it started.
+    fn spawn(
+        &mut self,
+        command: &Command,
+        limits: &Limits,
+        given: &[OwnedFd],
+        descriptors: &[BorrowedFd],
+    ) -> Result<(Child, Instant)> {
+        let spawn = self.launcher.prepare(&command.readable, given)?;
+        let launch = Launch {
+            words: &command.words,
+            environment: self.environment(command),
+            folder: command.unconfined_in.as_deref().unwrap_or(self.scratch),
+            files: descriptors,
+            rlimits: rlimits(limits),
+        };
+        let started = Instant::now();
+        let child = spawn(&launch).with_context(|| format!("cannot start {}", command.words[0]))?;
+        Ok((child, started))
+    }
+
+    /// Leaves an interpreter standing by only if it is one for `command`, whose arguments it returns.
+    fn warm_up<'c>(
+        &mut self,
+        command: &'c Command,
+        limits: &Limits,
+    ) -> Result<Option<&'c [String]>> {
+        let may_fork = command.may_fork && self.launcher.seclusion() == Seclusion::Sandboxed;
+        let Some((script, arguments)) = may_fork.then(|| Script::of(command, limits)).flatten()
+        else {
+            self.warm = None;
+            return Ok(None);
+        };
+        self.warm.take_if(|(last, interpreter)| {
+            *last != script || interpreter.as_ref().is_some_and(|it| !it.is_alive())
+        });
+        if self.warm.is_none() {
+            let (channel, socket) = Channel::pair()?;
+            let nothing = File::options().read(true).write(true).open("/dev/null")?;
+            let descriptors = [nothing.as_fd(), nothing.as_fd(), nothing.as_fd(), socket.as_fd()];
+            // Each fork lowers this for itself.
+            let limits = Limits { output: ByteSize(i64::MAX as u64 - 1), ..*limits };
+            let standing_by = Command { words: script.standing_by(), ..script.command.clone() };
+            let (process, _) = self.spawn(&standing_by, &limits, &[], &descriptors)?;
+            drop(socket);
+            self.warm = Some((script, Interpreter::once_ready(process, channel)));
+        }
+        Ok(Some(arguments))
     }
 
     fn environment(&self, command: &Command) -> BTreeMap<OsString, OsString> {
@@ -158,10 +207,14 @@ fn rlimits(limits: &Limits) -> [(Resource, Rlimit); 3] {
     let tasks = kernel::task_count() + 4 * limits.tasks as u64;
     [
         (Resource::Stack, stack),
-        // One byte over, so that a file at exactly the limit can be told from one cut short.
-        (Resource::Fsize, fixed(Resource::Fsize, limits.output.0 + 1)),
+        (Resource::Fsize, fixed(Resource::Fsize, largest_file(limits))),
         (Resource::Nproc, fixed(Resource::Nproc, tasks)),
     ]
+}
+
+/// One byte over, so that a file at exactly the limit can be told from one cut short.
+fn largest_file(limits: &Limits) -> u64 {
+    (limits.output.0 + 1).min(getrlimit(Resource::Fsize).maximum.unwrap_or(u64::MAX))
 }
 
 /// A limit that the program cannot raise, as near to `value` as we are allowed to set.

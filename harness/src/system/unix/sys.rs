@@ -98,6 +98,8 @@ pub struct Child {
     pub pid: Pid,
     /// Becomes readable when the process ends.
     pub ended: OwnedFd,
+    /// Set if the program is a fork of it, so that what it uses itself does not count.
+    pub is_only_a_parent: bool,
 }
 
 /// Has a child set its limits, as far as the system lets it, just before it becomes the program.
@@ -161,6 +163,18 @@ pub struct Reaped {
     pub peak_memory: ByteSize,
 }
 
+impl Reaped {
+    /// `status` and `peak` are as `wait4` gives them.
+    pub fn new(status: c_int, cpu: Duration, peak: u64) -> Reaped {
+        let ending = if libc::WIFEXITED(status) {
+            Ending::Exited(libc::WEXITSTATUS(status))
+        } else {
+            crash(libc::WTERMSIG(status))
+        };
+        Reaped { ending, cpu, peak_memory: ByteSize(peak * PEAK_UNIT.0) }
+    }
+}
+
 /// Collects `child`, or any child. Fails with `ECHILD` when there is none.
 pub fn reap(child: Option<Pid>, wait: Wait) -> io::Result<Option<Reaped>> {
     let which = child.map_or(-1, Pid::as_raw_pid);
@@ -176,15 +190,8 @@ pub fn reap(child: Option<Pid>, wait: Wait) -> io::Result<Option<Reaped>> {
         return Ok(None);
     }
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    Ok(Some(Reaped {
-        ending: if libc::WIFEXITED(status) {
-            Ending::Exited(libc::WEXITSTATUS(status))
-        } else {
-            crash(libc::WTERMSIG(status))
-        },
-        cpu: time(usage.ru_utime) + time(usage.ru_stime),
-        peak_memory: ByteSize(usage.ru_maxrss as u64 * PEAK_UNIT.0),
-    }))
+    let cpu = time(usage.ru_utime) + time(usage.ru_stime);
+    Ok(Some(Reaped::new(status, cpu, usage.ru_maxrss as u64)))
 }
 
 fn crash(signal: c_int) -> Ending {

@@ -87,8 +87,7 @@ impl Prober<'_> {
 
     fn measure(&self, shape: &Shape, input: &Blob, sizes: Vec<(String, i128)>) -> Result<Measure> {
         let limits = self.judge.problem().limits();
-        let candidate =
-            Candidate { program: self.attempt, limits, grace: Duration::ZERO, is_reference: false };
+        let candidate = Candidate::solution(self.attempt, limits, Duration::ZERO);
         let trial = self.judge.run(candidate, input, None)?;
         self.judge.jury().pool.cancel().check()?;
         let (verdict, message) = (trial.ruling.verdict, trial.ruling.message);

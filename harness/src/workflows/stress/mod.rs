@@ -211,12 +211,7 @@ impl<'a> Stress<'a> {
             other => other.map(|trial| self.judge.answer_from(trial)).transpose()?,
         };
         let attempt = |grace| {
-            let candidate = Candidate {
-                program: &self.attempt,
-                limits: problem.limits(),
-                grace,
-                is_reference: false,
-            };
+            let candidate = Candidate::solution(&self.attempt, problem.limits(), grace);
             self.judge.attempt(candidate, input, answer.as_ref())
         };
         let cpu_of = |trial: &Result<Trial>| {

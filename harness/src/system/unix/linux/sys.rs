@@ -97,7 +97,7 @@ pub fn spawn(
     // SAFETY: `CLONE_PIDFD` just made this descriptor, and nothing else owns it.
     let ended = unsafe { OwnedFd::from_raw_fd(pidfd) };
     match handover.failure {
-        None => Ok(Child { pid, ended }),
+        None => Ok(Child { pid, ended, is_only_a_parent: false }),
         Some(error) => reap(Some(pid), Wait::UntilItEnds).and(Err(error)),
     }
 }

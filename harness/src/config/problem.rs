@@ -245,6 +245,11 @@ impl Problem {
         Limits { cpu, idle: cpu, memory, stack: memory, output, ..own }
     }
 
+    /// The program that gives a case its answer, if cases need one.
+    pub fn answering_reference(&self) -> Option<&PathBuf> {
+        self.references.first().filter(|_| self.needs_answers())
+    }
+
     /// Whether case files are used byte for byte, with no tidying of line ends or encodings.
     pub fn keeps_raw_files(&self) -> bool {
         let is_exact = matches!(self.judging, Judging::Compare(rule) if rule.minds_every_space());

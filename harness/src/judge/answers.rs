@@ -119,8 +119,7 @@ impl Judge<'_> {
     }
 
     pub fn first_reference(&self, input: &Blob, limits: Limits) -> Result<Option<Trial>> {
-        let first = self.problem().references.first().filter(|_| self.problem().needs_answers());
-        let Some(path) = first else { return Ok(None) };
+        let Some(path) = self.problem().answering_reference() else { return Ok(None) };
         let program = &self.engine.jury_program(path, self.problem())?;
         self.run(Candidate::reference(program, limits), input, None).map(Some)
     }

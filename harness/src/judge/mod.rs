@@ -3,6 +3,7 @@
 mod answers;
 mod engine;
 mod inputs;
+mod memo;
 mod named_files;
 mod passes;
 mod trial;
@@ -13,6 +14,7 @@ use anyhow::{Result, bail};
 
 pub use self::answers::Refusal;
 pub use self::engine::{Engine, Options};
+pub use self::memo::AnswerMemo;
 pub use self::trial::{Detail, Trial};
 use crate::check::{Interaction, Jury, JuryMember};
 use crate::compare::Diff;

@@ -170,7 +170,12 @@ impl<'a> ReadyEntry<'a> {
             ));
         }
 
-        let answer = if answer.is_some() { answer } else { judge.reference_answer(&input)? };
+        let answer = match answer {
+            None if judge.problem().answering_reference().is_some() => {
+                self.entry.suite.answers.answer(index, &input, || judge.reference_answer(&input))?
+            }
+            recorded => recorded,
+        };
         let candidate = Candidate {
             program: &self.program,
             limits: self.detail.limits(self.entry.limits()),

@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::catalog::generated::{Look, Survey};
 use crate::catalog::{self, Case, CaseFilter, Listing, Membership};
 use crate::config::{Duty, Group, Problem};
+use crate::judge::AnswerMemo;
 use crate::results::GroupResult;
 
 pub struct Suite {
@@ -23,6 +24,8 @@ pub struct Suite {
     pub is_wanted: bool,
     /// Indices into `cases`, in the order of judging.
     pub chosen: Vec<usize>,
+    /// The first reference's, for the cases that have none.
+    pub answers: AnswerMemo,
 }
 
 impl Suite {
@@ -37,8 +40,17 @@ impl Suite {
             cases.sort_by_key(|(groups, _)| groups.first().copied());
             let (groups_of, cases): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
             let chosen = Vec::from_iter(0..cases.len());
-            let mut suite =
-                Suite { is_wanted: true, chosen, cases, groups_of, invalid, strays, problem };
+            let answers = AnswerMemo::default();
+            let mut suite = Suite {
+                is_wanted: true,
+                answers,
+                chosen,
+                cases,
+                groups_of,
+                invalid,
+                strays,
+                problem,
+            };
             if !filters.is_empty() {
                 suite.chosen = suite.select(filters);
                 suite.is_wanted = !suite.chosen.is_empty();

@@ -124,3 +124,25 @@ fn new_respects_the_permissions_and_the_owner_of_judge_toml() {
         assert_eq!(marks(), before);
     }
 }
+
+#[test]
+fn a_reference_answers_a_case_once_for_all_attempts() {
+    let folder = Folder::with_sum("references = 'dice.py'");
+    folder
+        .write("dice.py", "import random\nprint(random.random())")
+        .write("cases/sum/3.in", "1 1\n");
+    folder.write("second.c", folder.read("sum.c"));
+    let result = folder.result("run sum --solution sum.c --solution second.c --case 3");
+    let [first, second] = [0, 1].map(|run| &result["runs"][run]["cases"][0]["evidence"]["answer"]);
+    assert!(first.is_string() && first == second, "{result}");
+    folder.assert_nothing_is_left();
+}
+
+#[test]
+fn a_hunt_tries_an_input_once_however_often_it_is_made() {
+    let folder = Folder::with_sum("references = 'sum.c'\ngenerator = 'coin.py'");
+    folder.write("coin.py", "import sys\nprint(1, int(sys.argv[1]) % 2)");
+    let hunt = folder.harness("stress sum --for 1s --seed 1");
+    let tried = hunt.expect(0, &[]).stdout.split(' ').find_map(|word| word.parse::<u32>().ok());
+    assert!(matches!(tried, Some(1 | 2)), "{hunt:?}");
+}

@@ -1,14 +1,13 @@
 //! Tries inputs of growing sizes until one fails.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::iter::repeat_n;
 use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Failure, Finding, Maker, Recipe, Stress};
+use super::{Failure, Finding, Maker, Recipe, Stress, digest};
 use crate::description::Magnitude;
 use crate::{schedule, text};
 
@@ -43,8 +42,8 @@ pub struct Hunt {
     pub largest_size: u64,
     /// The size from which the reference was too slow to use. A generator's inputs are all `Small`.
     too_slow_from: HashMap<Magnitude, u64>,
-    /// Digests of a generator's first few inputs, or of all that are described.
-    inputs: HashSet<u64>,
+    /// With those that repeat an earlier one.
+    made: u64,
     is_monotonous: bool,
     was_cut_short: bool,
     /// Whether it has come past the small sizes.
@@ -108,14 +107,18 @@ impl Stress<'_> {
 
         let try_one = |(count, recipe @ Recipe { seed, size }): (u64, Recipe)| {
             let (input, is_early) = (self.make(recipe)?, count < EARLY_INPUTS);
-            hunt.lock().unwrap().has_climbed |= size > SMALL;
-            if is_early || is_described {
-                let digest = xxh3_64(&input.contents()?);
-                if !hunt.lock().unwrap().inputs.insert(digest) && is_described {
-                    return Ok(None);
-                }
+            let digest = digest(&input)?;
+            {
+                let mut hunt = hunt.lock().unwrap();
+                (hunt.made, hunt.has_climbed) = (hunt.made + 1, hunt.has_climbed || size > SMALL);
+            }
+            if !self.spent.lock().unwrap().insert(digest) {
+                return Ok(None);
             }
             let finding = self.examine(recipe, &input, is_early)?;
+            if let Finding::Failed(..) = finding {
+                self.spent.lock().unwrap().remove(&digest);
+            }
 
             let mut hunt = hunt.lock().unwrap();
             match &finding {
@@ -156,7 +159,10 @@ impl Stress<'_> {
                 hunt.why_unusable.as_deref().unwrap_or("the reference is too slow")
             );
         }
-        let is_monotonous = !is_described && hunt.tried >= 10 && hunt.inputs.len() == 1;
+        let is_monotonous = !is_described
+            && hunt.made >= 10
+            && self.spent.lock().unwrap().len() == 1
+            && failure.is_none();
         let was_cut_short = !hunt.has_climbed && ladder.last() > Some(&SMALL);
         Ok(Hunt { failure, is_monotonous, was_cut_short, ..hunt })
     }

@@ -5,11 +5,13 @@ pub mod largest;
 mod shrink;
 mod text;
 
+use std::collections::HashSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
+use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::hunt::Sizes;
 pub use self::shrink::Shrunk;
@@ -66,6 +68,8 @@ pub struct Stress<'a> {
     /// For the hunt, and as much again for the shrinking.
     budget: Duration,
     status: Status<'a>,
+    /// Digests of the inputs that are not worth another try.
+    spent: Mutex<HashSet<u64>>,
 }
 
 enum Finding {
@@ -93,6 +97,10 @@ impl Doubt {
         let reason = format!("The constraints leave {open} open, so the rest is a guess.");
         (!open.is_empty()).then(|| Doubt { description: description.clone(), reason })
     }
+}
+
+fn digest(input: &Blob) -> Result<u64> {
+    Ok(xxh3_64(&input.contents()?))
 }
 
 impl<'a> Stress<'a> {
@@ -127,7 +135,17 @@ impl<'a> Stress<'a> {
             .iter()
             .try_for_each(|path| engine.jury_program(path, problem).map(drop))?;
         let fairness = Fairness::new(1, engine.jobs());
-        Ok(Stress { engine, fairness, judge, maker, doubt, attempt, budget, status })
+        Ok(Stress {
+            engine,
+            fairness,
+            judge,
+            maker,
+            doubt,
+            attempt,
+            budget,
+            status,
+            spent: Mutex::default(),
+        })
     }
 
     /// The compiler's, and one if the description is at odds with a case.

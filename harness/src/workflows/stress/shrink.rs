@@ -4,10 +4,11 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 use std::time::Instant;
 
+use anyhow::Result;
 use rayon::prelude::*;
 
 use super::text::{self, Grid};
-use super::{Doubt, Failure, Maker, Recipe, Sizes, Stress};
+use super::{Doubt, Failure, Finding, Maker, Recipe, Sizes, Stress, digest};
 use crate::description::{self, Candidate};
 use crate::exec::Blob;
 use crate::schedule;
@@ -97,15 +98,32 @@ impl Stress<'_> {
         ));
         let still_fails = |candidate: Edited| {
             let input = Blob::from_bytes(&text_of(&candidate)).ok()?;
-            if !matches!(self.judge.objection_of_a_validator(&input), Ok(None)) {
-                return None;
-            }
-            let found = self.try_input(&input, false).ok()?.into_failure(known.recipe, input)?;
-            found.trial.fails_like(&known.trial).then_some((candidate, found))
+            let examine = |input: &Blob| match self.judge.objection_of_a_validator(input)? {
+                Some(reason) => Ok(Finding::Unusable(reason)),
+                None => self.try_input(input, false),
+            };
+            Some((candidate, self.fails_like(known, known.recipe, input, examine)?))
         };
         let (candidate, smaller) = schedule::first_found(self.engine, candidates, still_fails)?;
         *best = Some(smaller);
         Some(candidate)
+    }
+
+    /// An input that does not is never examined again.
+    fn fails_like(
+        &self,
+        known: &Failure,
+        recipe: Recipe,
+        input: Blob,
+        examine: impl FnOnce(&Blob) -> Result<Finding>,
+    ) -> Option<Failure> {
+        let digest = digest(&input).ok().filter(|it| !self.spent.lock().unwrap().contains(it))?;
+        let found = examine(&input).ok().and_then(|finding| finding.into_failure(recipe, input));
+        let found = found.filter(|found| found.trial.fails_like(&known.trial));
+        if found.is_none() {
+            self.spent.lock().unwrap().insert(digest);
+        }
+        found
     }
 
     /// Always from the same seeds, so that a replay shrinks in the same way.
@@ -163,8 +181,7 @@ impl Stress<'_> {
                 (input.size(), recipe.size) < (known.input.size(), known.recipe.size)
             };
             let input = self.make(recipe).ok().filter(is_smaller)?;
-            let found = self.examine(recipe, &input, false).ok()?.into_failure(recipe, input)?;
-            found.trial.fails_like(&known.trial).then_some(found)
+            self.fails_like(known, recipe, input, |input| self.examine(recipe, input, false))
         };
         schedule::first_found(
             self.engine,

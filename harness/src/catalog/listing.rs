@@ -97,7 +97,7 @@ impl Listing {
             matches!(found.get(name), Some(Pair { input: Some(_), answer: None }))
         });
         strays.extend(programs.into_iter().map(|(_, path)| path));
-        strays.sort();
+        strays.sort_unstable();
         Ok(Listing { cases: pair_up(found, order)?, strays, invalid: Vec::new() })
     }
 }
@@ -158,7 +158,7 @@ fn pair_up(found: HashMap<CaseName, Pair>, order: Order) -> Result<Vec<Case>> {
     let unanswered = cases.iter_mut().filter(|case| case.answer.is_none() && !orphans.is_empty());
     let mut unanswered: HashMap<_, _> =
         unanswered.map(|case| (case.name.to_lowercase(), case)).collect();
-    orphans.sort();
+    orphans.sort_unstable();
     for (answer, name) in orphans {
         let Some(case) = unanswered.remove(&name) else {
             bail!("{} is an answer with no input: add its input, or remove it", answer.display());

@@ -30,7 +30,7 @@ fn entries_of(folder: &Path) -> Result<Vec<PathBuf>> {
         folder.display()
     );
     paths.retain(|path| !is_litter(path));
-    paths.sort();
+    paths.sort_unstable();
     Ok(paths)
 }
 

@@ -161,7 +161,7 @@ fn sandbox_for<'a>(config: &Config, problems: impl Iterator<Item = &'a Problem>)
     fn outermost(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
         let mut real: Vec<PathBuf> =
             paths.filter_map(|path| dunce::canonicalize(path).ok()).collect();
-        real.sort();
+        real.sort_unstable();
         real.dedup_by(|inner, outer| inner.starts_with(outer));
         real
     }

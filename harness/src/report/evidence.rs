@@ -1,8 +1,6 @@
 //! Lays out the evidence of a failure as labelled blocks of safe text, for any format to draw.
 
-use similar::{ChangeTag, InlineChange, TextDiff};
-
-use crate::compare::Diff;
+use super::diff::diff_rows;
 use crate::process::Speaker;
 use crate::results::Evidence;
 use crate::text;
@@ -62,42 +60,4 @@ pub fn blocks(evidence: &Evidence) -> Vec<Block> {
         .map(|(label, rows)| Block { label, rows })
         .filter(|block| !block.rows.is_empty())
         .collect()
-}
-
-fn diff_rows(Diff { expected, actual }: &Diff) -> Vec<Row> {
-    // Not `TextDiff::from_lines`, to which a stray CR is the end of a line.
-    let [old, new] = [expected, actual]
-        .map(|window| window.text.split_inclusive('\n').take(20).collect::<Vec<_>>());
-    // Diffed apart, so that a wrong line is never paired with a later one that happens to equal it.
-    let same_end =
-        old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-    let (old, new) = (old.split_at(old.len() - same_end), new.split_at(new.len() - same_end));
-    let diffs = [TextDiff::from_slices(old.0, new.0), TextDiff::from_slices(old.1, new.1)];
-
-    let width = expected.line.max(actual.line).saturating_add(4).to_string().len();
-    let (mut in_expected, mut in_actual) = (expected.line, actual.line);
-    let rows = diffs.iter().flat_map(TextDiff::iter_all_inline_changes).map(|change| {
-        let (side, sign, number) = match change.tag() {
-            ChangeTag::Equal => (DiffSide::Neither, ' ', in_actual),
-            ChangeTag::Delete => (DiffSide::Expected, '-', in_expected),
-            ChangeTag::Insert => (DiffSide::Actual, '+', in_actual),
-        };
-        in_expected = in_expected.saturating_add(usize::from(side != DiffSide::Actual));
-        in_actual = in_actual.saturating_add(usize::from(side != DiffSide::Expected));
-        Row { side, margin: format!("{number:>width$} {sign} "), pieces: pieces(&change) }
-    });
-    rows.collect()
-}
-
-fn pieces(change: &InlineChange<str>) -> Vec<(bool, String)> {
-    let differs = change.tag() != ChangeTag::Equal;
-    let wholly = differs && change.iter_strings_lossy().all(|(marked, _)| !marked);
-    let pieces = change.iter_strings_lossy().map(|(marked, piece)| {
-        let shown = text::printable(piece.trim_end_matches('\n'));
-        let hides_spaces = marked || (wholly && (shown.trim() != shown || shown.contains("  ")));
-        (marked, if hides_spaces { shown.replace(' ', "·") } else { shown })
-    });
-    let unfinished =
-        (differs && change.missing_newline()).then(|| (false, " (no newline at the end)".into()));
-    pieces.chain(unfinished).collect()
 }

@@ -1,6 +1,7 @@
 //! Renders results. A reporter reads events or a finished [`Report`], and nothing else.
 
 mod columns;
+mod diff;
 mod evidence;
 mod exports;
 pub mod extremes;

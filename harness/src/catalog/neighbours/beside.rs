@@ -89,7 +89,7 @@ pub fn cases(source: &Path, files: &[PathBuf], has_others: bool) -> Result<(Kept
         Listing::of_files(&source.with_file_name(""), chosen.into_iter(), Order::Natural)?;
     if !loose.is_empty() {
         let mut paths = part_of(&loose);
-        paths.sort();
+        paths.sort_unstable();
         let (paths, source) =
             (text::some_of(paths.iter().map(|path| path.display())), source.display());
         kept.notes.push(match takes_loose {

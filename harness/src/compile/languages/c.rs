@@ -177,7 +177,7 @@ fn consult_headers(build: &mut Build, files: &[PathBuf], mut searched: Vec<PathB
             }
         }
     }
-    searched.sort();
+    searched.sort_unstable();
     searched.dedup();
     names.extend(names_below(&searched, files));
     build.consult_each(&searched, &Vec::from_iter(names));

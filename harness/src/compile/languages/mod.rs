@@ -202,7 +202,7 @@ impl Build<'_> {
         let places = listed.iter().flat_map(|file| file.parent()).chain([&*folder]);
         let mut places: Vec<PathBuf> =
             places.map(PathBuf::from).chain(self.named_folders()).collect();
-        places.sort();
+        places.sort_unstable();
         places.dedup();
         let names = names_below(&places, &listed);
         self.consult_each(&places, &names);

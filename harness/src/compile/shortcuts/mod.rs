@@ -169,7 +169,7 @@ fn make_room(root: &Path, most: ByteSize) {
     };
     let folders = fs::read_dir(root).into_iter().flatten().flatten();
     let mut all = Vec::from_iter(folders.map(|entry| measure(entry.path())));
-    all.sort();
+    all.sort_unstable();
     let mut total = 0;
     for (_, size, folder) in all.into_iter().rev() {
         total += size;

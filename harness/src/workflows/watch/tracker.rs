@@ -220,7 +220,7 @@ impl Tracker {
             let known =
                 dependencies.own.paths().filter(|path| kind.is_some() && path.extension() == kind);
             let mut folders = Vec::from_iter(known.map(|path| files::folder_of(path)));
-            folders.sort();
+            folders.sort_unstable();
             folders.dedup_by(|inner, outer| inner.starts_with(outer));
             let part = || Part::WithExtension(kind.unwrap_or_default().into());
             let neighbours =

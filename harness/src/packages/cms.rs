@@ -141,8 +141,11 @@ pub fn translate(package: &Package) -> Result<Translation> {
         }
     })?;
     if found.addition.table.generate.is_some() {
+        // It takes a file and a subtask, as no protocol of ours does. Left out, it is named.
+        let validators = called(&["valida", "validator", "validatore"], &helpers);
         found.companions = helpers
             .into_iter()
+            .filter(|path| !validators.contains(path))
             .filter(|path| ["py", "h", "hpp"].iter().any(|kind| has_extension(path, kind)))
             .collect();
     }

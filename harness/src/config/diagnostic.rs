@@ -136,7 +136,12 @@ fn find<'a>(word: &str, within: &'a DeValue<'a>) -> Option<(Range<usize>, &'a De
         _ => return None,
     };
     inner.into_iter().find_map(|value| match value.get_ref() {
-        text @ DeValue::String(string) if string == word => Some((value.span(), text)),
+        // A recipe starts with its program.
+        text @ DeValue::String(string)
+            if string == word || string.split(' ').next() == Some(word) =>
+        {
+            Some((value.span(), text))
+        }
         other => find(word, other),
     })
 }

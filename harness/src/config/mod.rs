@@ -319,6 +319,8 @@ impl Config {
         let written = written.to_string_lossy();
         let help = if written.contains(char::is_control) {
             diagnostic::BACKSLASH_HELP.into()
+        } else if written.split(' ').next().is_some_and(|tool| which::which(tool).is_ok()) {
+            "name the source itself, with no interpreter: the harness builds and runs it".into()
         } else {
             help
         };

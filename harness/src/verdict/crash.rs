@@ -113,7 +113,7 @@ pub fn explain(outcome: &Outcome) -> Option<String> {
     if outcome.seclusion == Seclusion::Sandboxed && mentions(outcome, DENIED) {
         reason += " (likely stopped by the sandbox; --no-sandbox lifts it)";
     } else if outcome.seclusion != Seclusion::None && mentions(outcome, MISSING) {
-        reason += " (it is given no files but its own sources and what they import by name)";
+        reason += " (it is given no files but its own sources and what they import by name: to give it more, make the program a folder)";
     }
     Some(reason)
 }

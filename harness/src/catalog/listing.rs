@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::{FileType, WalkDir};
 
+use super::CaseFilter;
 use super::layout::{self, FileKind, is_litter};
 use super::select_cases;
 use super::{Case, CaseFile, CaseName, Neighbours};
@@ -31,11 +32,21 @@ struct Pair {
     answer: Option<PathBuf>,
 }
 
+fn invalid_filters(problem: &Problem) -> Vec<CaseFilter> {
+    problem.settings.invalid.iter().flatten().flat_map(|pattern| pattern.parse()).collect()
+}
+
+/// Whether a case of this name would be among [`Listing::invalid`].
+pub fn is_marked_invalid(problem: &Problem, name: &str) -> bool {
+    let case = Case::in_files(CaseName::new(name), PathBuf::new(), None);
+    !select_cases(&[case], &invalid_filters(problem)).is_empty()
+}
+
 impl Listing {
     pub fn of(problem: &Problem) -> Result<Listing> {
         let mut listing = Listing::of_everything(problem)?;
-        if let Some(patterns) = &problem.settings.invalid {
-            let filters = Vec::from_iter(patterns.iter().flat_map(|pattern| pattern.parse()));
+        let filters = invalid_filters(problem);
+        if !filters.is_empty() {
             for index in select_cases(&listing.cases, &filters).into_iter().rev() {
                 listing.invalid.push(listing.cases.remove(index));
             }

@@ -23,7 +23,7 @@ use anyhow::Result;
 
 pub use self::bests::{Best, Bests};
 pub use self::layout::{can_name_a_case, is_case_file, is_code, is_litter};
-pub use self::listing::Listing;
+pub use self::listing::{Listing, is_marked_invalid};
 pub use self::membership::{Membership, misfits, note_on_worthless};
 pub use self::name::CaseName;
 pub use self::neighbours::Neighbours;

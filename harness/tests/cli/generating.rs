@@ -54,7 +54,14 @@ fn only_what_has_changed_is_made_again() {
     fs::remove_file(folder.path("cases/sum/fixed.in")).unwrap();
     folder.harness("generate").expect(0, &["1 written, 2 unchanged, 2 removed"]);
     folder.write("sum.c", "#include <stdio.h>\nint main(void) { puts(\"8\"); }");
+    folder.harness("run").expect(1, &["made before its jury changed: big/08, fixed, copied;"]);
     folder.harness("generate").expect(0, &["2 with a new answer (big/08, fixed), 1 unchanged"]);
+    edit(&folder, "judge.toml", "references = 'sum.c'", "");
+    folder.harness("generate").expect(0, &["3 unchanged"]);
+    assert_eq!(folder.read("cases/sum/fixed.out"), "8\n");
+    edit(&folder, "judge.toml", "big/", "large/");
+    folder.harness("generate").expect(0, &["1 removed"]);
+    assert!(!folder.path("cases/sum/big").exists());
 }
 
 #[test]
@@ -76,6 +83,30 @@ fn a_file_that_was_edited_or_is_the_users_own_is_never_replaced_or_deleted() {
         ["2.in", "3.in", "3.out", "4.in.txt"].map(|name| folder.read(&format!("cases/sum/{name}")));
     assert_eq!(kept, ["5 5\n", "3 3\n", "mine", "mine"]);
     folder.harness("generate").expect(2, &["there are no recipes"]);
+}
+
+#[test]
+fn a_file_of_the_users_stays_theirs_when_a_recipe_makes_the_same() {
+    let folder = with_recipes("1 = 'gen.c 1 2'\n3 = 'gen.c 3 3'");
+    folder.write("cases/sum/3.in", "3 3\n").harness("generate").expect(0, &["1 unchanged"]);
+    folder.write("sum.c", "#include <stdio.h>\nint main(void) { puts(\"8\"); }");
+    folder.harness("generate").expect(1, &["1.out was edited, or is your own", "new answer (3)"]);
+    edit(&folder, "judge.toml", "3 3", "4 4");
+    folder.harness("generate").expect(1, &["3.in was edited, or is your own"]);
+    assert_eq!(
+        ["1.out", "3.in"].map(|name| folder.read(&format!("cases/sum/{name}"))),
+        ["3\n", "3 3\n"]
+    );
+}
+
+#[test]
+fn a_recipe_can_make_an_input_that_must_be_refused() {
+    let folder = with_recipes("'bad/large' = 'gen.c 1001 1'");
+    edit(&folder, "judge.toml", "input =", "invalid = ['bad']\ninput =");
+    folder.harness("generate").expect(0, &["1 written"]);
+    folder.harness("verify").expect(0, &["refuses 1 invalid input"]);
+    edit(&folder, "judge.toml", "invalid = ['bad']", "");
+    folder.harness("generate").expect(1, &["a is 1001"]);
 }
 
 #[test]
@@ -129,6 +160,8 @@ fn a_mistake_in_a_recipe_is_shown_at_its_line() {
         ("'r{1..9999999}' = 'gen.c {seed}'", "more than 1000000 cases"),
         ("'../r' = 'gen.c'", "cannot be a name"),
         ("r = 'gem.c 1'", "did you mean \"gen.c\""),
+        ("r = 'gem.c 1'", "r = 'gem.c 1'"),
+        ("r = 'gcc gen.c'", "name the source itself"),
         ("r = 'gen.c 1 > r.in'", "no shell reads this"),
         ("r = { sise = 1 }", "did you mean `size`"),
         ("'r{1..2}' = 'gen.c {seed}'\nr2 = 'gen.c'", "makes r2 too"),

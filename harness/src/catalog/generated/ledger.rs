@@ -22,9 +22,9 @@ pub struct Entry {
     pub jury: String,
     pub input: String,
     pub answer: Option<String>,
-    /// Whether the very files were there before `generate` made them. Then they are never deleted.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub was_found: bool,
+    /// Those of the two that were there before `generate` made the same. They stay the user's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found: Vec<String>,
 }
 
 /// By paths from the folder of judge.toml. With these it takes no build to see that it has changed.
@@ -73,6 +73,7 @@ impl Ledger {
                 if entry.case.split('/').any(|part| crate::config::check_name(part).is_err()) => {}
             Line::Case(entry) => {
                 let digests = entry.answer.iter().chain([&entry.input]);
+                let digests = digests.filter(|digest| !entry.found.contains(digest));
                 self.written.extend(digests.map(|digest| (entry.case.clone(), digest.clone())));
                 self.cases.insert(entry.case.clone(), entry);
             }

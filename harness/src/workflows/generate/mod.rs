@@ -142,6 +142,9 @@ impl<'a> Maker<'a> {
             bail!(unsteady(path));
         }
         self.hashes.iter().try_for_each(|hashes| hashes.check(&case.name, "in", &input))?;
+        if catalog::is_marked_invalid(problem, &case.name) {
+            return self.store.put(entry, &input, None);
+        }
         let answer = judge
             .verified_answer(&input, given)?
             .map(|answer| catalog::prepared(answer, problem))

@@ -81,16 +81,13 @@ impl<'a> Store<'a> {
         {
             bail!(refusal(other));
         }
-        let (old, new) = (
-            [self.digest_of(&paths[0])?, self.digest_of(&paths[1])?],
-            [Some(entry.input.clone()), entry.answer.clone()],
-        );
-        let [is_same_input, is_same_answer] = [0, 1].map(|side| old[side] == new[side]);
+        let old = [self.digest_of(&paths[0])?, self.digest_of(&paths[1])?];
         let is_ours = |side: usize| {
             old[side].as_ref().is_none_or(|digest| self.ledger().has_written(&entry.case, digest))
         };
-        // With no reference, an answer that the user gave to this very input stays.
-        let keeps_answer = is_same_answer || (is_same_input && answer.is_none() && !is_ours(1));
+        let is_same_input = old[0].as_ref() == Some(&entry.input);
+        // With no reference, the answer that this very input has stays.
+        let keeps_answer = old[1] == entry.answer || (is_same_input && answer.is_none());
         if let Some(side) =
             [0, 1].into_iter().find(|&side| ![is_same_input, keeps_answer][side] && !is_ours(side))
         {
@@ -102,11 +99,12 @@ impl<'a> Store<'a> {
             .map(|answer| self.draft(answer))
             .transpose()?;
         fs_err::create_dir_all(files::folder_of(&paths[0]))?;
-        let was_found = is_same_input
-            && self.ledger().cases.get(&entry.case).is_none_or(|known| known.was_found);
-        self.ledger().add(Line::Case(Entry { was_found, ..entry }))?;
-        let loses_answer = if is_same_input { !keeps_answer && answer.is_none() } else { true };
-        if loses_answer && old[1].is_some() {
+        let found = [0, 1].into_iter().filter(|&side| !is_ours(side));
+        let found = found.filter_map(|side| old[side].clone()).collect();
+        let recorded =
+            entry.answer.clone().or(old[1].clone().filter(|_| keeps_answer && is_ours(1)));
+        self.ledger().add(Line::Case(Entry { found, answer: recorded, ..entry }))?;
+        if !is_same_input && old[1].is_some() {
             fs_err::remove_file(&paths[1])?;
         }
         for (draft, path) in [input, answer].into_iter().zip(&paths) {
@@ -141,10 +139,12 @@ impl<'a> Store<'a> {
             .into_iter()
             .flatten()
             .all(|path| own.iter().any(|(other, _)| other == path));
-        let was_found = self.ledger().cases.get(name).is_some_and(|known| known.was_found);
-        let is_ours = is_whole && !was_found && own.iter().all(|(_, is_ours)| *is_ours);
+        let is_ours = is_whole && own.iter().all(|(_, is_ours)| *is_ours);
         for (path, _) in own.iter().filter(|_| is_ours) {
             fs_err::remove_file(path)?;
+            // Only an empty folder can be removed.
+            let folders = path.ancestors().skip(1).take(name.matches('/').count());
+            folders.for_each(|folder| _ = std::fs::remove_dir(folder));
         }
         self.ledger().cases.remove(name);
         Ok(if is_ours { Change::Removed } else { Change::LetGo })

@@ -31,10 +31,19 @@ use crate::compile::shortcuts;
 use crate::exec::handle_interrupts;
 use crate::system::Runtime;
 
-/// A local judge for competitive programming. With no command, it runs `run`.
+const ABOUT: &str = "A local judge for competitive programming. With no command, it runs `run`.
+
+In a contest, in a folder that `harness init` has started:
+  harness listen                         Take the problems from your browser
+  harness a                              Judge problem A on its samples
+  harness watch                          Judge it on every save
+  harness stress a --reference brute.py  Find the smallest input that breaks it
+  harness bundle a --copy                Copy the one file to submit";
+
 #[derive(Parser)]
 #[command(
     name = "harness",
+    about = ABOUT,
     version,
     args_conflicts_with_subcommands = true,
     after_help = "Exit codes: 0 all as expected, 1 a verdict or check was not, \
@@ -47,21 +56,22 @@ struct Cli {
     run: run::Run,
 }
 
+// What a contestant needs comes first, and then what a setter does.
 #[derive(Subcommand)]
 enum Command {
-    Run(run::Run),
-    Exec(exec::Exec),
-    Bundle(bundle::Bundle),
-    Verify(verify::Verify),
-    Add(add::Add),
-    Generate(generate::Generate),
     Init(init::Init),
-    New(new::New),
-    Import(import::Import),
     Listen(listen::Listen),
+    Run(run::Run),
     Watch(watch::Watch),
     Stress(stress::Stress),
+    Bundle(bundle::Bundle),
+    Exec(exec::Exec),
+    New(new::New),
+    Add(add::Add),
     Describe(describe::Describe),
+    Import(import::Import),
+    Generate(generate::Generate),
+    Verify(verify::Verify),
     Bench(bench::Bench),
     Report(report::Report),
     Completions(completions::Completions),

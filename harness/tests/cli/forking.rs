@@ -4,8 +4,6 @@ use std::collections::HashSet;
 
 use crate::folder::Folder;
 
-const IS_A_FORK: &str = "'-c' in sys.orig_argv";
-
 /// Generates six cases, one after the other, and returns their inputs.
 #[track_caller]
 fn inputs_from(folder: &Folder, generator: &str, python: &str) -> Vec<String> {
@@ -31,7 +29,8 @@ fn a_fork_prints_what_a_fresh_start_would() {
         "def main(): pass\nnever_closed = open('testcase.in', 'w')\nnever_closed.write('kept\\n')",
         "import atexit\natexit.register(print, 'last')\nprint('first')\nsys.exit()",
         "import threading, time\nthreading.Thread(target=lambda: (time.sleep(0.05), print(1))).start()",
-        "class Late:\n  def __del__(self): print('gone')\nlate = Late()",
+        "class Late:\n  def __del__(self): sys.stdout.write('gone')\nlate = Late()",
+        "sys.stderr.reconfigure(encoding='utf-8')\nprint(type(__loader__))",
         "print(1)\nsys.stdout = open(1, 'w', closefd=False)\nsys.__stdout__.flush()\nprint(2)",
         "def down(depth): return depth and down(depth - 1)\nprint(down(995))",
         "import os, time\nif os.fork() == 0: time.sleep(100)\nprint(sys.argv[1])",
@@ -39,17 +38,6 @@ fn a_fork_prints_what_a_fresh_start_would() {
         // With any option of the user's, Python is started for each run.
         let afresh = inputs_from(&Folder::new(), generator, "run = 'python3 -B -s {source}'");
         assert_eq!(inputs_from(&Folder::new(), generator, ""), afresh, "{generator}");
-    }
-}
-
-#[test]
-fn a_fork_is_confined_for_any_user() {
-    for folder in Folder::for_each_user() {
-        let diary = folder.write("diary.txt", "dear diary").path("diary.txt");
-        let generator = format!(
-            "try: print(open({diary:?}).read())\nexcept PermissionError: print({IS_A_FORK}, 'denied')"
-        );
-        assert_eq!(inputs_from(&folder, &generator, ""), ["True denied\n"; 6]);
     }
 }
 
@@ -63,22 +51,28 @@ fn a_module_of_the_users_own_is_not_replaced_by_the_standard_one() {
 }
 
 #[test]
-fn each_fork_has_a_seed_of_its_own_and_a_solution_is_never_one() {
-    let folder = Folder::new();
-    let script =
-        format!("import random, sys\nopen('/dev/stdin')\nprint({IS_A_FORK}, random.random())");
-    folder.write("reference.py", &script).write("attempt.py", &script);
-    for number in 0..6 {
-        folder.write(&format!("cases/p/{number}.in"), format!("{number}\n"));
-    }
-    folder
-        .write("judge.toml", "[problems.p]\nreferences = 'reference.py'\nsolution = 'attempt.py'");
-    let result = folder.result("run --verbose --jobs 1");
-    let cases = result["runs"][0]["cases"].as_array().unwrap();
-    for (field, start) in [("answer", "True"), ("output", "False")] {
-        let texts = cases.iter().map(|case| case["evidence"][field].as_str().unwrap());
-        let distinct: HashSet<_> = texts.filter(|text| text.starts_with(start)).collect();
-        assert_eq!(distinct.len(), 6, "{result}");
+fn each_fork_is_confined_and_has_a_seed_of_its_own_and_a_solution_is_never_one() {
+    for folder in Folder::for_each_user() {
+        let diary = folder.write("diary.txt", "dear diary").path("diary.txt");
+        let script = format!(
+            "import random, sys\nopen('/dev/stdin')\ntry: open({diary:?})\n\
+             except PermissionError: print('-c' in sys.orig_argv, random.random())"
+        );
+        folder.write("reference.py", &script).write("attempt.py", &script);
+        for number in 0..6 {
+            folder.write(&format!("cases/p/{number}.in"), format!("{number}\n"));
+        }
+        folder.write(
+            "judge.toml",
+            "[problems.p]\nreferences = 'reference.py'\nsolution = 'attempt.py'",
+        );
+        let result = folder.result("run --verbose --jobs 1");
+        let cases = result["runs"][0]["cases"].as_array().unwrap();
+        for (field, is_a_fork) in [("answer", "True"), ("output", "False")] {
+            let texts = cases.iter().map(|case| case["evidence"][field].as_str().unwrap());
+            let distinct: HashSet<_> = texts.filter(|text| text.starts_with(is_a_fork)).collect();
+            assert_eq!(distinct.len(), 6, "{result}");
+        }
     }
 }
 
@@ -90,6 +84,7 @@ fn a_fork_that_fails_is_reported_and_the_next_one_runs() {
     let runs = [
         ("assert 1 > 2, 'too small'", "AssertionError: too small"),
         ("sys.exit('no good')", "no good"),
+        ("sys.stdout = type('Own', (), {'write': len, 'flush': int})(); sys.exit(3)", "rejected"),
         ("os.kill(os.getpid(), 11)", "SIGSEGV"),
         ("while True: pass", "time"),
         ("os.kill(os.getppid(), 9)", "SIGKILL"),

@@ -98,7 +98,7 @@ impl Server<'_> {
         mut files: Vec<OwnedFd>,
     ) -> Result<Outcome> {
         anyhow::ensure!(files.len() >= 2, "too many files are open");
-        let arguments_of_a_fork = self.warm_up(command, &limits)?;
+        let arguments_of_a_fork = self.ready_interpreter(command, &limits)?;
         let (stderr, stderr_end) = std::io::pipe()?;
         rustix::fs::fcntl_setfl(&stderr, OFlags::NONBLOCK)?;
         let mut descriptors: Vec<BorrowedFd> = files.iter().map(AsFd::as_fd).collect();
@@ -148,7 +148,7 @@ impl Server<'_> {
     }
 
     /// Leaves an interpreter standing by only if it is one for `command`, whose arguments it returns.
-    fn warm_up<'c>(
+    fn ready_interpreter<'c>(
         &mut self,
         command: &'c Command,
         limits: &Limits,
@@ -165,7 +165,9 @@ impl Server<'_> {
         if self.warm.is_none() {
             let (channel, socket) = Channel::pair()?;
             let nothing = File::options().read(true).write(true).open("/dev/null")?;
-            let descriptors = [nothing.as_fd(), nothing.as_fd(), nothing.as_fd(), socket.as_fd()];
+            // Python asks once whether each stream can seek, and a fork's stderr is a pipe.
+            let (_unread, stderr) = std::io::pipe()?;
+            let descriptors = [nothing.as_fd(), nothing.as_fd(), stderr.as_fd(), socket.as_fd()];
             // Each fork lowers this for itself.
             let limits = Limits { output: ByteSize(i64::MAX as u64 - 1), ..*limits };
             let standing_by = Command { words: script.standing_by(), ..script.command.clone() };

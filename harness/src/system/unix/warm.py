@@ -56,11 +56,15 @@ def leave_quickly():
     """Taking Python apart costs more than most scripts do, and only a finaliser could tell."""
     made = set(map(type, gc.get_objects()))
     has_finalisers = any(hasattr(kind, "__del__") for kind in made)
-    if exit_code in range(256) and len(sys.modules) == module_count and not has_finalisers:
-        for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
-            if stream and not stream.closed:
+    try:
+        if exit_code in range(256) and len(sys.modules) == module_count and not has_finalisers:
+            for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
                 stream.flush()
-        os._exit(exit_code)
+            os._exit(exit_code)
+    except Exception:
+        pass  # The script closed or replaced a stream, and Python knows what to do about it.
+    # Or the script's globals would be cleared before its finalisers ran.
+    gc.unfreeze()
 
 
 with open(script, "rb") as source:
@@ -69,6 +73,7 @@ for name in SHAREABLE.intersection(code.co_names):
     __import__(name)
 main = sys.modules["__main__"] = type(sys)("__main__")
 vars(main).update(__file__=script, __cached__=None, __builtins__=__builtins__, __annotations__={})
+main.__loader__ = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", script)
 # Room for the frames that are ours.
 sys.setrecursionlimit(sys.getrecursionlimit() + 2)
 # The first to be registered is the last to be called.
@@ -86,5 +91,6 @@ except SystemExit as leaving:
     exit_code = 0 if leaving.code is None else leaving.code if type(leaving.code) is int else None
     raise
 except Exception as error:
-    sys.excepthook(type(error), error, error.with_traceback(error.__traceback__.tb_next).__traceback__)
+    error.__traceback__ = error.__traceback__.tb_next
+    sys.excepthook(type(error), error, error.__traceback__)
     sys.exit(1)

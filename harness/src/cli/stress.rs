@@ -132,10 +132,10 @@ impl Session<'_> {
             return Ok(Exit::Success);
         };
         let first_size = first.input.size();
-        let is_replay = seed == Some(first.recipe.seed) && matches!(sizes, Sizes::Only(_));
+        let is_replay = seed == Some(first.origin.seed) && matches!(sizes, Sizes::Only(_));
         let Shrunk { sure, doubtful, ran_out_of_time } = stress.shrink(first, is_replay);
         let smallest = doubtful.as_ref().map(|(failure, _)| failure).or(sure.as_ref());
-        let Failure { input, answer, trial, recipe } =
+        let Failure { input, answer, trial, origin } =
             smallest.context("the failure has been lost")?;
         let Ruling { verdict, message, .. } = &trial.ruling;
         let evidence = trial.evidence_with_both_outputs(input, answer.as_ref())?;
@@ -149,9 +149,9 @@ impl Session<'_> {
         let mut words = Request::words_for(self.source, self.problem);
         words.extend([
             "--seed".into(),
-            recipe.seed.to_string(),
+            origin.seed.to_string(),
             "--size".into(),
-            recipe.size.to_string(),
+            origin.size.to_string(),
         ]);
         output::say(format_args!(
             "replay: {}",

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::Judge;
 use crate::catalog;
@@ -50,12 +50,12 @@ impl Judge<'_> {
             .or(problem.description.as_ref());
         let description = description
             .with_context(|| format!("nothing makes inputs for {}: {cure}", problem.name))?;
-        let unbounded = description.unbounded().join(", ");
-        ensure!(
-            unbounded.is_empty(),
-            "the `constraints` of {} leave {unbounded} open: give each its bounds or its letters",
-            problem.name
-        );
+        if let Some(open) = description.left_open() {
+            let name = &problem.name;
+            bail!(
+                "the `constraints` of {name} leave {open} open: give each its bounds or its letters"
+            );
+        }
         Ok(description)
     }
 

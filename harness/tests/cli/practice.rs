@@ -146,3 +146,11 @@ fn a_hunt_tries_an_input_once_however_often_it_is_made() {
     let tried = hunt.expect(0, &[]).stdout.split(' ').find_map(|word| word.parse::<u32>().ok());
     assert!(matches!(tried, Some(1 | 2)), "{hunt:?}");
 }
+
+#[test]
+fn a_checker_that_fails_on_the_attempt_alone_is_not_put_down_to_a_guessed_input() {
+    let folder = Folder::with_sum("references = 'sum.c'\nchecker = 'check.py'");
+    folder.write("check.py", "import sys\nint(open(sys.argv[2]).read())");
+    folder.write("odd.py", "a, b = map(int, input().split())\nprint(a + b if a == b else '')");
+    folder.harness("stress sum --solution odd.py --for 100s").expect(2, &["could not be judged"]);
+}

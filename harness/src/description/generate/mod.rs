@@ -124,8 +124,13 @@ impl Description {
         self.make(seed ^ size.rotate_left(32), leaning).map(|made| made.text)
     }
 
+    /// A list of the variables that are [unbounded](Description::unbounded), if any is.
+    pub fn left_open(&self) -> Option<String> {
+        Some(self.unbounded().join(", ")).filter(|names| !names.is_empty())
+    }
+
     /// The variables that lack a bound or an alphabet, for which the generator makes one up.
-    pub fn unbounded(&self) -> Vec<&str> {
+    pub(super) fn unbounded(&self) -> Vec<&str> {
         let is_open = |&id: &FieldId| {
             let variable = self.variable_of(id);
             let may_start_at_one = variable.kind.is_words() || variable.kind == Kind::Derived;

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Failure, Finding, Maker, Recipe, Stress, digest};
+use super::{Failure, Finding, Maker, Origin, Stress, digest};
 use crate::description::Magnitude;
 use crate::{schedule, text};
 
@@ -42,7 +42,7 @@ pub struct Hunt {
     pub largest_size: u64,
     /// The size from which the reference was too slow to use. A generator's inputs are all `Small`.
     too_slow_from: HashMap<Magnitude, u64>,
-    /// With those that repeat an earlier one.
+    /// Inputs made, repeats included.
     made: u64,
     is_monotonous: bool,
     was_cut_short: bool,
@@ -95,18 +95,18 @@ impl Stress<'_> {
         let counted = (0..)
             .zip(sizes)
             .take_while(|&(count, _)| count == 0 || started.elapsed() < self.budget);
-        let recipes = counted
-            .map(|(count, size)| (count, Recipe { seed: first_seed.wrapping_add(count), size }));
-        let is_quick = |(_, recipe): &(u64, Recipe)| {
+        let origins = counted
+            .map(|(count, size)| (count, Origin { seed: first_seed.wrapping_add(count), size }));
+        let is_quick = |(_, origin): &(u64, Origin)| {
             hunt.lock()
                 .unwrap()
                 .too_slow_from
-                .get(&magnitude(recipe.seed))
-                .is_none_or(|&slow| recipe.size < slow)
+                .get(&magnitude(origin.seed))
+                .is_none_or(|&slow| origin.size < slow)
         };
 
-        let try_one = |(count, recipe @ Recipe { seed, size }): (u64, Recipe)| {
-            let (input, is_early) = (self.make(recipe)?, count < EARLY_INPUTS);
+        let try_one = |(count, origin @ Origin { seed, size }): (u64, Origin)| {
+            let (input, is_early) = (self.make(origin)?, count < EARLY_INPUTS);
             let digest = digest(&input)?;
             {
                 let mut hunt = hunt.lock().unwrap();
@@ -115,7 +115,7 @@ impl Stress<'_> {
             if !self.spent.lock().unwrap().insert(digest) {
                 return Ok(None);
             }
-            let finding = self.examine(recipe, &input, is_early)?;
+            let finding = self.examine(origin, &input, is_early)?;
             if let Finding::Failed(..) = finding {
                 self.spent.lock().unwrap().remove(&digest);
             }
@@ -146,9 +146,9 @@ impl Stress<'_> {
                 }
             }
             (self.status)(&format!("{} inputs tried, now at size {size}", hunt.tried));
-            Ok(finding.into_failure(recipe, input))
+            Ok(finding.into_failure(origin, input))
         };
-        let found = schedule::first_found(self.engine, recipes.filter(is_quick), |next| {
+        let found = schedule::first_found(self.engine, origins.filter(is_quick), |next| {
             try_one(next).transpose()
         });
         self.engine.pool().cancel().check()?;

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Status;
 use crate::compile::{Program, Source};
@@ -37,11 +37,9 @@ pub fn probe(
             problem.name
         )
     })?;
-    let open = description.unbounded().join(", ");
-    ensure!(
-        open.is_empty(),
-        "--largest does not run on guessed bounds, and the `constraints` leave {open} open"
-    );
+    if let Some(open) = description.left_open() {
+        bail!("--largest does not run on guessed bounds, and the `constraints` leave {open} open");
+    }
     let jury = problem
         .programs_for(&[Duty::Validator, Duty::Judging])
         .map(|path| Engine::jury_target(path, problem));

@@ -29,14 +29,14 @@ use crate::verdict::Verdict;
 
 /// What an input is made from.
 #[derive(Clone, Copy)]
-pub struct Recipe {
+pub struct Origin {
     pub seed: u64,
     pub size: u64,
 }
 
 pub struct Failure {
     /// Of the generated input that this is, or was shrunk from.
-    pub recipe: Recipe,
+    pub origin: Origin,
     pub input: Blob,
     pub answer: Option<Blob>,
     pub trial: Trial,
@@ -80,22 +80,24 @@ enum Finding {
     ReferenceTooSlow,
     /// A described input that a validator refuses, or a guessed one that the reference fails on.
     Unusable(String),
+    /// The checker took the reference's output and failed on the attempt's, so the input is not why.
+    Unjudged(anyhow::Error),
     Failed(Option<Blob>, Box<Trial>),
 }
 
 impl Finding {
-    fn into_failure(self, recipe: Recipe, input: Blob) -> Option<Failure> {
+    fn into_failure(self, origin: Origin, input: Blob) -> Option<Failure> {
         let Finding::Failed(answer, trial) = self else { return None };
-        Some(Failure { recipe, input, answer, trial: *trial })
+        Some(Failure { origin, input, answer, trial: *trial })
     }
 }
 
 impl Doubt {
     /// `None` for a description that bounds everything.
     fn of(description: &Arc<Description>) -> Option<Doubt> {
-        let open = description.unbounded().join(", ");
+        let open = description.left_open()?;
         let reason = format!("The constraints leave {open} open, so the rest is a guess.");
-        (!open.is_empty()).then(|| Doubt { description: description.clone(), reason })
+        Some(Doubt { description: description.clone(), reason })
     }
 }
 
@@ -168,7 +170,7 @@ impl<'a> Stress<'a> {
         self.doubt.as_ref()
     }
 
-    fn make(&self, Recipe { seed, size }: Recipe) -> Result<Blob> {
+    fn make(&self, Origin { seed, size }: Origin) -> Result<Blob> {
         match &self.maker {
             Maker::Generator(_) => self.judge.generate(seed, size),
             Maker::Description(description) => {
@@ -181,7 +183,7 @@ impl<'a> Stress<'a> {
     /// `is_early`, since validating them all would cost a quarter of the speed.
     fn examine(
         &self,
-        Recipe { seed, size }: Recipe,
+        Origin { seed, size }: Origin,
         input: &Blob,
         is_early: bool,
     ) -> Result<Finding> {
@@ -203,6 +205,7 @@ impl<'a> Stress<'a> {
             {
                 Ok(Finding::Unusable(error.to_string()))
             }
+            (None, Some(Ok(Finding::Unjudged(error))), _) => Err(error),
             (None, Some(finding), _) => finding,
             (reason, ..) => Ok(Finding::Unusable(format!(
                 "the validator refused it: {}",
@@ -244,7 +247,8 @@ impl<'a> Stress<'a> {
         match trial.ruling.verdict {
             Verdict::Accepted | Verdict::Unchecked => return Ok(Finding::Passed { was_slow }),
             Verdict::Fail => {
-                bail!("the solution could not be judged: {}", trial.ruling.message)
+                let error = anyhow!("the solution could not be judged: {}", trial.ruling.message);
+                return if answer.is_some() { Ok(Finding::Unjudged(error)) } else { Err(error) };
             }
             _ => {}
         }

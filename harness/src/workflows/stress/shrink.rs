@@ -8,7 +8,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::text::{self, Grid};
-use super::{Doubt, Failure, Finding, Maker, Recipe, Sizes, Stress, digest};
+use super::{Doubt, Failure, Finding, Maker, Origin, Sizes, Stress, digest};
 use crate::description::{self, Candidate};
 use crate::exec::Blob;
 use crate::schedule;
@@ -38,7 +38,7 @@ impl Stress<'_> {
         if is_generated && !is_replay {
             // Editing the input gains more, where the result can be trusted.
             let share = if has_validator || problem.description.is_some() { 10 } else { 2 };
-            failure = self.smallest_recipe(failure, started + self.budget / share);
+            failure = self.smallest_origin(failure, started + self.budget / share);
         }
         let contents = Some(&failure.input)
             .filter(|input| input.size() <= LARGEST)
@@ -102,23 +102,23 @@ impl Stress<'_> {
                 Some(reason) => Ok(Finding::Unusable(reason)),
                 None => self.try_input(input, false),
             };
-            Some((candidate, self.fails_like(known, known.recipe, input, examine)?))
+            Some((candidate, self.fails_like(known, known.origin, input, examine)?))
         };
         let (candidate, smaller) = schedule::first_found(self.engine, candidates, still_fails)?;
         *best = Some(smaller);
         Some(candidate)
     }
 
-    /// An input that does not is never examined again.
+    /// Remembers the inputs that do not fail in the same way, and skips them from then on.
     fn fails_like(
         &self,
         known: &Failure,
-        recipe: Recipe,
+        origin: Origin,
         input: Blob,
         examine: impl FnOnce(&Blob) -> Result<Finding>,
     ) -> Option<Failure> {
         let digest = digest(&input).ok().filter(|it| !self.spent.lock().unwrap().contains(it))?;
-        let found = examine(&input).ok().and_then(|finding| finding.into_failure(recipe, input));
+        let found = examine(&input).ok().and_then(|finding| finding.into_failure(origin, input));
         let found = found.filter(|found| found.trial.fails_like(&known.trial));
         if found.is_none() {
             self.spent.lock().unwrap().insert(digest);
@@ -129,7 +129,7 @@ impl Stress<'_> {
     /// Always from the same seeds, so that a replay shrinks in the same way.
     fn guess_from_the_generator(&self, failing: &[u8]) -> Option<Doubt> {
         let example =
-            |seed| Some(self.make(Recipe { seed, size: 1 + seed }).ok()?.contents().ok()?.to_vec());
+            |seed| Some(self.make(Origin { seed, size: 1 + seed }).ok()?.contents().ok()?.to_vec());
         let examples: Vec<_> = self
             .engine
             .threads()
@@ -152,15 +152,15 @@ impl Stress<'_> {
             .then(|| Doubt { description: Arc::new(description), reason })
     }
 
-    fn smallest_recipe(&self, mut failure: Failure, deadline: Instant) -> Failure {
+    fn smallest_origin(&self, mut failure: Failure, deadline: Instant) -> Failure {
         (self.status)("looking for a smaller size that fails");
-        let mut sizes = Sizes::UpTo(failure.recipe.size).ladder();
+        let mut sizes = Sizes::UpTo(failure.origin.size).ladder();
         loop {
-            let smaller = self.smaller_recipe(&failure, &sizes, deadline);
+            let smaller = self.smaller_origin(&failure, &sizes, deadline);
             let is_spent = smaller.is_none();
             failure = smaller.unwrap_or(failure);
             // Next, the sizes between two rungs of the ladder.
-            let size = failure.recipe.size;
+            let size = failure.origin.size;
             let below =
                 (3..u64::BITS).map(|shift| size - (size >> shift)).filter(|&near| near < size);
             let next_sizes: Vec<u64> = below.collect();
@@ -171,21 +171,21 @@ impl Stress<'_> {
         }
     }
 
-    fn smaller_recipe(&self, known: &Failure, sizes: &[u64], deadline: Instant) -> Option<Failure> {
+    fn smaller_origin(&self, known: &Failure, sizes: &[u64], deadline: Instant) -> Option<Failure> {
         let sizes = sizes.iter().flat_map(|&size| repeat_n(size, SEEDS_FOR_EACH_SIZE));
-        let recipes = sizes
+        let origins = sizes
             .zip(1..)
-            .map(|(size, count)| Recipe { seed: known.recipe.seed.wrapping_add(count), size });
-        let try_one = |recipe: Recipe| {
+            .map(|(size, count)| Origin { seed: known.origin.seed.wrapping_add(count), size });
+        let try_one = |origin: Origin| {
             let is_smaller = |input: &Blob| {
-                (input.size(), recipe.size) < (known.input.size(), known.recipe.size)
+                (input.size(), origin.size) < (known.input.size(), known.origin.size)
             };
-            let input = self.make(recipe).ok().filter(is_smaller)?;
-            self.fails_like(known, recipe, input, |input| self.examine(recipe, input, false))
+            let input = self.make(origin).ok().filter(is_smaller)?;
+            self.fails_like(known, origin, input, |input| self.examine(origin, input, false))
         };
         schedule::first_found(
             self.engine,
-            recipes.take_while(|_| Instant::now() < deadline),
+            origins.take_while(|_| Instant::now() < deadline),
             try_one,
         )
     }

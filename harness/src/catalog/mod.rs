@@ -31,7 +31,7 @@ pub use self::selection::{
     CaseFilter, note_on_loose_cases, only_problem, owner_of_attempts, problem_of_attempts,
     select_cases, select_problems,
 };
-pub use self::store::{CaseStore, set_aside};
+pub use self::store::{CaseStore, check_case_name, set_aside};
 pub use self::submissions::Submissions;
 use crate::config::{Judging, Problem};
 use crate::exec::Blob;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::{Case, CaseName, Listing, answer_path, can_name_a_case, prepared};
 use crate::config::{self, Problem};
@@ -40,11 +40,7 @@ impl<'a> CaseStore<'a> {
     }
 
     pub fn check_free(&self, name: &str) -> Result<()> {
-        name.split('/').try_for_each(config::check_name).map_err(anyhow::Error::msg)?;
-        ensure!(
-            can_name_a_case(name),
-            "a case called {name:?} would not be found again: choose another name"
-        );
+        check_case_name(name).map_err(anyhow::Error::msg)?;
         if let Some(case) = self.cases.iter().find(|case| HOST.is_same_name(&case.name, name)) {
             bail!("{} exists already: choose another name", case.input.display());
         }
@@ -73,4 +69,14 @@ pub fn set_aside(problem: &Problem, name: &str, input: &Blob) -> Result<PathBuf>
     let path = problem.cases.join(format!(".{name}.in"));
     fs_err::create_dir_all(&problem.cases)?;
     files::replace(&path, |file| Ok(input.write_to(file)?)).map(|()| path)
+}
+
+pub fn check_case_name(name: &str) -> Result<(), String> {
+    name.split('/').try_for_each(config::check_name)?;
+    if name.ends_with(".in") || !can_name_a_case(name) {
+        return Err(format!(
+            "a case called {name:?} would not be found again: choose another name"
+        ));
+    }
+    Ok(())
 }

@@ -230,9 +230,19 @@ impl Config {
         let description = is_described.then(|| self.description(name, &table, None)).transpose()?;
         let (groups, batches, root) =
             (self.groups(name, &table)?, self.batches(name, &table)?, self.root.clone());
+        let build_settings =
+            if batches.is_empty() { Default::default() } else { self.build_settings() };
         let problem = Problem::new(name, cases, keys.over(table), &self.file.defaults);
         let problem = problem
-            .map(|problem| Problem { root, has_own_cases, description, groups, batches, ..problem })
+            .map(|problem| Problem {
+                root,
+                has_own_cases,
+                description,
+                groups,
+                batches,
+                build_settings,
+                ..problem
+            })
             .or_else(|reason| {
                 let ProblemTable {
                     objective,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::recipe::BuildSettings;
 use super::schema::{Defaults, ProblemTable, Protocol, Settings};
 use super::{Batch, Group};
 use crate::compare::Comparison;
@@ -42,6 +43,8 @@ pub struct Problem {
     pub groups: Vec<Group>,
     /// The recipes for its cases.
     pub batches: Vec<Batch>,
+    /// Empty if it has no recipes.
+    pub build_settings: BuildSettings,
     /// A file with the SHA-256 of what those should make.
     pub hashes: Option<PathBuf>,
     /// What a report should say of its settings, such as which have no effect.
@@ -80,7 +83,17 @@ pub enum Duty {
     Grader,
 }
 
+impl Duty {
+    /// Those that validate a case and give its answer.
+    pub const JURY: [Duty; 3] = [Duty::Validator, Duty::Reference, Duty::Judging];
+}
+
 impl<Program> Judging<Program> {
+    /// The interactor, and then the checker.
+    pub fn members(&self) -> impl Iterator<Item = &Program> + Clone {
+        self.interactor().into_iter().chain(self.checker())
+    }
+
     pub fn try_map<'a, Built, Error>(
         &'a self,
         build: impl Fn(&'a Program) -> Result<Built, Error>,
@@ -195,6 +208,7 @@ impl Problem {
             description: None,
             groups: Vec::new(),
             batches: Vec::new(),
+            build_settings: BuildSettings::default(),
             hashes: table.hashes,
             notes,
         })
@@ -258,10 +272,9 @@ impl Problem {
 
     pub fn programs(&self) -> impl Iterator<Item = (Duty, &Path)> + Clone {
         let solutions = self.solution.iter().chain(self.expect.iter().map(|(path, _)| path));
-        let judges = self.judging.interactor().into_iter().chain(self.judging.checker());
         (solutions.map(|path| (Duty::Solution, path)))
             .chain(self.references.iter().map(|path| (Duty::Reference, path)))
-            .chain(judges.map(|judge| (Duty::Judging, &judge.path)))
+            .chain(self.judging.members().map(|judge| (Duty::Judging, &judge.path)))
             .chain(self.validators.iter().map(|validator| (Duty::Validator, &validator.path)))
             .chain(self.generator.iter().map(|path| (Duty::Generator, path)))
             .chain(self.grader.iter().map(|path| (Duty::Grader, path)))
@@ -271,6 +284,12 @@ impl Problem {
                     .iter()
                     .filter_map(|batch| Some((Duty::Generator, batch.recipe.program()?))),
             )
+    }
+
+    /// How the interactor, the checker and the validators are called.
+    pub fn jury_calls(&self) -> Vec<(&Vec<String>, Protocol)> {
+        let members = self.judging.members().chain(&self.validators);
+        members.map(|member| (&member.arguments, member.protocol)).collect()
     }
 
     pub fn programs_for(&self, duties: &[Duty]) -> impl Iterator<Item = &Path> + Clone {

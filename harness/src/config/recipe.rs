@@ -1,5 +1,6 @@
 //! The recipes under `generate`, and the cases that each stands for.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -7,8 +8,9 @@ use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Value, json};
 
-use super::{Config, ProblemTable, check_name};
+use super::{Config, ProblemTable};
 use crate::{catalog, words};
 
 const MOST_CASES: u64 = 1_000_000;
@@ -35,8 +37,13 @@ pub struct Described {
 pub struct Batch {
     names: Names,
     pub recipe: Recipe,
-    /// What `[programs]` says of its program, which may change what that prints.
-    pub flags: Option<String>,
+}
+
+/// What judge.toml says about building and running programs, which may change what they print.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BuildSettings {
+    pub languages: Vec<Value>,
+    pub programs: HashMap<PathBuf, Value>,
 }
 
 /// `random-{01..20}`, or one name.
@@ -104,14 +111,9 @@ impl Batch {
     }
 
     fn new(name: &str, recipe: Recipe) -> Result<Batch, String> {
-        let batch = Batch { names: Names::parse(name)?, recipe, flags: None };
+        let batch = Batch { names: Names::parse(name)?, recipe };
         if let Some(Wanted { name, .. }) = batch.cases().next() {
-            name.split('/').try_for_each(check_name)?;
-            if name.ends_with(".in") || !catalog::can_name_a_case(&name) {
-                return Err(format!(
-                    "a case called {name:?} would not be found again: choose another name"
-                ));
-            }
+            catalog::check_case_name(&name)?;
         }
         let is_several = batch.names.count() > 1;
         let varies = |word: &String| word.contains("{seed}") || word.contains("{number}");
@@ -159,6 +161,14 @@ impl Wanted<'_> {
 }
 
 impl Config {
+    pub(super) fn build_settings(&self) -> BuildSettings {
+        let languages = self.file.languages.iter().map(|(name, it)| {
+            json!([name, it.like, it.extensions, it.build, it.flags, it.run, it.environment])
+        });
+        let programs = self.file.programs.iter().map(|(path, it)| (self.resolve(path), json!(it)));
+        BuildSettings { languages: languages.collect(), programs: programs.collect() }
+    }
+
     pub(super) fn batches(&self, problem: &str, table: &ProblemTable) -> Result<Vec<Batch>> {
         let mistake = |name, reason| self.mistake(&["problems", problem, "generate", name], reason);
         let (mut batches, mut count) = (Vec::new(), 0u64);
@@ -179,14 +189,12 @@ impl Config {
                 }
                 _ => recipe.clone(),
             };
-            let written = recipe.program().and_then(|path| path.strip_prefix(&self.root).ok());
-            let flags = written.and_then(|path| self.file.programs.get(path)?.flags.clone());
             let batch = Batch::new(name, recipe).map_err(|reason| mistake(name, reason))?;
             count = count.saturating_add(batch.names.count());
             if count > MOST_CASES {
                 bail!(mistake(name, format!("the recipes make more than {MOST_CASES} cases")));
             }
-            batches.push(Batch { flags, ..batch });
+            batches.push(batch);
         }
         let mut names = IndexMap::new();
         for (batch, line) in batches.iter().zip(table.generate.iter().flat_map(IndexMap::keys)) {

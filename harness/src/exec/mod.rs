@@ -33,8 +33,8 @@ pub struct Invocation<'a> {
     pub files_out: Vec<&'a Path>,
     /// Whether to take all the others too.
     pub keeps_every_file: bool,
-    /// One whose time is judged is always started afresh.
-    pub is_timed: bool,
+    /// Rather than as a fork of a waiting interpreter. One whose time is judged must.
+    pub starts_afresh: bool,
 }
 
 impl<'a> Invocation<'a> {
@@ -48,12 +48,12 @@ impl<'a> Invocation<'a> {
             files_in: vec![],
             files_out: vec![],
             keeps_every_file: false,
-            is_timed: true,
+            starts_afresh: true,
         }
     }
 
     pub fn untimed(command: &'a Command, limits: Limits) -> Self {
-        Invocation { is_timed: false, ..Invocation::new(command, limits) }
+        Invocation { starts_afresh: false, ..Invocation::new(command, limits) }
     }
 
     /// Has another program start the command, which it is given as its last arguments.

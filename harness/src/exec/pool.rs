@@ -31,7 +31,7 @@ pub(super) struct Worker {
     is_sandboxed: bool,
     is_ready: bool,
     /// The script that it keeps an interpreter for.
-    forks: Option<String>,
+    warm_script: Option<String>,
 }
 
 impl Pool {
@@ -71,7 +71,7 @@ impl Pool {
 
     /// Runs a program on `input`. Also returns what it printed.
     pub fn run(&self, invocation: &Invocation, input: &Blob) -> Result<(Finished, Blob)> {
-        let may_fork = HOST.forks_python && self.is_confining() && !invocation.is_timed;
+        let may_fork = HOST.forks_python && self.is_confining() && !invocation.starts_afresh;
         let script =
             invocation.command.python_script().filter(|(_, more)| may_fork && more.is_empty());
         let worker = self.lease(invocation, script.map(|(script, _)| script))?;
@@ -89,19 +89,21 @@ impl Pool {
         Ok((finished, output))
     }
 
-    /// One that `forks` the same script if there is one, and otherwise one that forks none.
-    pub(super) fn lease(&self, invocation: &Invocation, forks: Option<&str>) -> Result<Worker> {
+    /// One that keeps an interpreter for `script` if there is one, and otherwise one that keeps none.
+    pub(super) fn lease(&self, invocation: &Invocation, script: Option<&str>) -> Result<Worker> {
         self.cancel.check()?;
         let is_sandboxed = self.is_confining() && invocation.command.unconfined_in.is_none();
         let mut resting = self.resting.lock().unwrap();
         let suits = |worker: &Worker| worker.is_sandboxed == is_sandboxed;
         let latest = |script| {
-            resting.iter().rposition(|worker| suits(worker) && worker.forks.as_deref() == script)
+            resting
+                .iter()
+                .rposition(|worker| suits(worker) && worker.warm_script.as_deref() == script)
         };
         // A generator, a validator, a reference and a solution each have one on every core.
         let are_enough = || resting.len() / 4 >= available_parallelism().map_or(1, usize::from);
         let longest_idle = || resting.iter().position(suits).filter(|_| are_enough());
-        let found = latest(forks).or_else(|| latest(None)).or_else(longest_idle);
+        let found = latest(script).or_else(|| latest(None)).or_else(longest_idle);
         let found = found.map(|index| resting.remove(index));
         drop(resting);
 
@@ -112,19 +114,14 @@ impl Pool {
                 _ = self.sandbox_note.set(note);
             }
         }
-        Ok(Worker { is_ready: true, forks: forks.map(String::from), ..worker })
+        Ok(Worker { is_ready: true, warm_script: script.map(String::from), ..worker })
     }
 
     fn start_worker(&self, is_sandboxed: bool) -> Result<Worker> {
-        let scratch = Scratch::new_in(&self.temporary).with_context(|| {
-            format!(
-                "cannot make a scratch folder: free some space, or set {}",
-                HOST.temporary_variable
-            )
-        })?;
+        let scratch = Scratch::temporary()?;
         let sandbox = self.sandbox.as_ref().filter(|_| is_sandboxed);
         let supervisor = Supervisor::order(scratch.path(), sandbox, &self.cancel.alarm)?;
-        Ok(Worker { scratch, supervisor, is_sandboxed, is_ready: false, forks: None })
+        Ok(Worker { scratch, supervisor, is_sandboxed, is_ready: false, warm_script: None })
     }
 
     pub(super) fn finish(&self, worker: Worker, invocation: &Invocation) -> Result<Finished> {
@@ -185,14 +182,14 @@ impl Worker {
 
     /// A fork's sandbox was made before its files were known, and so admits only those in memory.
     fn copy_for_a_fork(&self, blob: &Blob) -> io::Result<Option<Blob>> {
-        if self.forks.is_some() { blob.off_disk() } else { Ok(None) }
+        if self.warm_script.is_some() { blob.off_disk() } else { Ok(None) }
     }
 
     pub fn start(&self, invocation: &Invocation, stdin: &File, stdout: &File) -> Result<()> {
         let mut command = invocation.command.clone();
         command.words.splice(..0, invocation.launcher.iter().map(|&word| word.into()));
         command.words.extend_from_slice(&invocation.arguments);
-        command.may_fork = self.forks.is_some();
+        command.may_fork = self.warm_script.is_some();
         let copies = invocation.attachments.iter().map(|blob| self.copy_for_a_fork(blob));
         let copies = copies.collect::<io::Result<Vec<_>>>()?;
         let attachments = (copies.iter().zip(&invocation.attachments))

@@ -6,7 +6,9 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::system::files;
+use anyhow::Context;
+
+use crate::system::{HOST, files};
 
 const PREFIX: &str = ".harness-scratch-";
 
@@ -17,6 +19,15 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    /// One in the system's temporary folder.
+    pub fn temporary() -> anyhow::Result<Scratch> {
+        let made = std::path::absolute(std::env::temp_dir()).and_then(|all| Scratch::new_in(&all));
+        let variable = HOST.temporary_variable;
+        made.with_context(|| {
+            format!("cannot make a scratch folder: free some space, or set {variable}")
+        })
+    }
+
     pub fn new_in(parent: &Path) -> io::Result<Scratch> {
         loop {
             let mut builder = tempfile::Builder::new();

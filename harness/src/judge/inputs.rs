@@ -18,7 +18,9 @@ impl Judge<'_> {
     /// An input from the problem's generator, or else from its description, as programs are to see it.
     pub fn generate(&self, seed: u64, size: u64) -> Result<Blob> {
         match &self.problem().generator {
-            Some(path) => Ok(self.run_generator(path, vec![seed.to_string(), size.to_string()])?.0),
+            Some(path) => {
+                Ok(self.run_generator(path, vec![seed.to_string(), size.to_string()], false)?.0)
+            }
             None => Ok(Blob::from_bytes(&self.bounded_description()?.generate(seed, size)?)?),
         }
     }
@@ -64,12 +66,14 @@ impl Judge<'_> {
         &self,
         path: &Path,
         arguments: Vec<String>,
+        afresh: bool,
     ) -> Result<(Blob, Option<Blob>)> {
         let (problem, limits) = (self.problem(), self.problem().jury_limits());
         let mut command = self.engine.jury_program(path, problem)?.command.clone();
         // Or the order of a set of strings would differ from run to run.
         command.environment.insert("PYTHONHASHSEED".into(), "0".into());
-        let mut call = Invocation::untimed(&command, limits);
+        let mut call = Invocation::new(&command, limits);
+        call.starts_afresh = afresh;
         (call.arguments, call.files_out) = (arguments, WRITTEN.map(Path::new).into());
         let (Finished { outcome, mut files }, printed) =
             self.jury.pool.run(&call, &Blob::empty()?)?;

@@ -29,7 +29,7 @@ impl AnswerMemo {
         let name = format!("{case}-{:x}", xxh3_128(&input.contents()?));
         let path = match &mut *self.folder.lock().unwrap() {
             Some(folder) => folder.path().join(&name),
-            none => none.insert(Scratch::new_in(&std::env::temp_dir())?).path().join(&name),
+            none => none.insert(Scratch::temporary()?).path().join(&name),
         };
         let slot = self.slots.lock().unwrap().entry(name).or_default().clone();
         let mut slot = slot.lock().unwrap();

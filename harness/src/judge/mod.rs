@@ -74,7 +74,7 @@ impl<'a> Judge<'a> {
         problem: &'a Problem,
         mut targets: Vec<Target>,
     ) -> Result<Judge<'a>> {
-        let paths = problem.programs_for(&[Duty::Judging, Duty::Reference, Duty::Validator]);
+        let paths = problem.programs_for(&Duty::JURY);
         targets.extend(paths.map(|path| Engine::jury_target(path, problem)));
         engine.build_ahead(&targets, |_| {});
         Judge::new(engine, problem)
@@ -147,7 +147,7 @@ impl<'a> Judge<'a> {
         limits.output = limits.output.max(ByteSize(room_for_answer));
         let mut call =
             Invocation::new(&program.command, Limits { cpu: limits.cpu + grace, ..limits });
-        call.is_timed = candidate.is_timed;
+        call.starts_afresh = candidate.is_timed;
 
         Ok(match self.judging.interactor() {
             None => self.run_alone(candidate, call, input, &limits)?,

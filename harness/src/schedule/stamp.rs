@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 use super::Plan;
 use crate::catalog::{self, Case, CaseFile, digest};
 use crate::compile::{Source, Target};
-use crate::config::{JuryProgram, Problem, Protocol};
+use crate::config::{JuryProgram, Problem};
 use crate::judge::Engine;
 use crate::results::{Shard, ShardStamp};
 
@@ -24,7 +24,7 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
                 plan.purpose,
                 &problem.name,
                 &problem.settings,
-                calls_of(problem),
+                problem.jury_calls(),
                 problem.description.as_ref().map(ToString::to_string),
                 &problem.groups,
                 plan.judges_all
@@ -50,11 +50,6 @@ pub fn stamp(part: Shard, plan: &Plan, engine: &Engine) -> ShardStamp {
     ShardStamp { part, cases, sources, fail_fast: plan.fail_fast }
 }
 
-fn calls_of(problem: &Problem) -> Vec<(&Vec<String>, Protocol)> {
-    let members = problem.judging.interactor().into_iter().chain(problem.judging.checker());
-    members.chain(&problem.validators).map(|member| (&member.arguments, member.protocol)).collect()
-}
-
 fn digests_of_sources(target: &Target, engine: &Engine) -> Vec<u64> {
     let files = engine.builder().dependencies_of(target).files;
     let mut digests: Vec<u64> =
@@ -72,8 +67,7 @@ pub fn digest_of_case(case: &Case, problem: &Problem) -> String {
 }
 
 pub fn digest_of_scorer(problem: &Problem, engine: &Engine) -> String {
-    let members = problem.judging.interactor().into_iter().chain(problem.judging.checker());
-    let members = members.map(|JuryProgram { path, arguments, protocol }| {
+    let members = problem.judging.members().map(|JuryProgram { path, arguments, protocol }| {
         json!([
             digests_of_sources(&Engine::jury_target(path, problem), engine),
             arguments,

@@ -33,7 +33,7 @@ pub fn bundle(
 
     let mut complaint = None;
     for code in drafts {
-        let folder = Scratch::new_in(&std::env::temp_dir())?;
+        let folder = Scratch::temporary()?;
         let path = folder.path().join(&file_name);
         files::create(&path, &code)?;
         let alone = config.with_programs([(path.clone(), table.clone())].into_iter());

@@ -32,7 +32,7 @@ pub fn exec(
     if !program.warnings.is_empty() {
         warn(&program.warnings);
     }
-    let scratch = Scratch::new_in(&std::env::temp_dir())?;
+    let scratch = Scratch::temporary()?;
     let settings = &problem.settings;
     let input = scratch
         .path()

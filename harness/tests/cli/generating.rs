@@ -100,6 +100,36 @@ fn a_file_of_the_users_stays_theirs_when_a_recipe_makes_the_same() {
 }
 
 #[test]
+fn nothing_is_lost_to_a_broken_jury_or_to_a_likeness() {
+    let folder = with_recipes("a = 'gen.c 1 1'\nb = 'gen.c 2 2'");
+    edit(&folder, "judge.toml", "references = 'sum.c'", "");
+    folder.harness("generate").expect(0, &["2 written"]);
+    folder.write("cases/sum/a.out", "1 1\n");
+    edit(&folder, "judge.toml", "1 1'\nb = 'gen.c 2 2'", "3 3'\nc = 'cases/sum/b.in'");
+    folder
+        .harness("generate")
+        .expect(1, &["a.out was edited", "1 written", "kept as your own (b)"]);
+
+    edit(&folder, "judge.toml", "c = 'cases/sum/b.in'", "");
+    edit(&folder, "judge.toml", "input =", "references = 'broken.c'\ninput =");
+    folder.write("broken.c", "broken").harness("generate").expect(2, &["broken.c"]);
+    assert_eq!(folder.read("cases/sum/c.in"), "2 2\n");
+}
+
+#[test]
+fn a_change_of_settings_or_of_the_jury_is_put_to_the_generator() {
+    let folder = with_recipes("a = 'gen.py'\n[languages.python]\nenvironment.B = '2'");
+    let generator = "import os\nb = int(os.environ['B'])\n\
+        print(1, b, file=open('testcase.in', 'w')); print(1 + b, file=open('testcase.ans', 'w'))";
+    folder.write("gen.py", generator).harness("generate").expect(0, &["1 written"]);
+    edit(&folder, "judge.toml", "B = '2'", "B = '3'");
+    folder.harness("generate").expect(0, &["1 written"]);
+    folder.write("sum.c", "#include <stdio.h>\nint main(void) { puts(\"8\"); }");
+    folder.harness("generate").expect(1, &["the given answer is refused"]);
+    assert_eq!(folder.read("cases/sum/a.out"), "4\n");
+}
+
+#[test]
 fn a_recipe_can_make_an_input_that_must_be_refused() {
     let folder = with_recipes("'bad/large' = 'gen.c 1001 1'");
     edit(&folder, "judge.toml", "input =", "invalid = ['bad']\ninput =");

@@ -13,7 +13,15 @@ use serde::{Deserialize, Serialize};
 use crate::config::Problem;
 use crate::{files, text};
 
-/// Its texts are digests, but for the name.
+/// One of a case's two files.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Input,
+    Answer,
+}
+
+/// Every text but `case` is a digest.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub case: String,
@@ -22,9 +30,21 @@ pub struct Entry {
     pub jury: String,
     pub input: String,
     pub answer: Option<String>,
-    /// Those of the two that were there before `generate` made the same. They stay the user's own.
+    /// The files that were there before `generate` made the same. They stay the user's own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub found: Vec<String>,
+    pub found: Vec<Side>,
+    /// Whether the generator wrote the answer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_answer_given: bool,
+}
+
+impl Entry {
+    pub fn digest(&self, side: Side) -> Option<&String> {
+        match side {
+            Side::Input => Some(&self.input),
+            Side::Answer => self.answer.as_ref(),
+        }
+    }
 }
 
 /// By paths from the folder of judge.toml. With these it takes no build to see that it has changed.
@@ -45,8 +65,8 @@ pub struct Ledger {
     path: PathBuf,
     pub cases: BTreeMap<String, Entry>,
     pub programs: BTreeMap<String, Sources>,
-    /// Each case with each digest that one of its files has been given.
-    written: HashSet<(String, String)>,
+    /// Every digest that each file of each case has been given.
+    written: HashSet<(String, Side, String)>,
 }
 
 impl Ledger {
@@ -72,16 +92,17 @@ impl Ledger {
             Line::Case(entry)
                 if entry.case.split('/').any(|part| crate::config::check_name(part).is_err()) => {}
             Line::Case(entry) => {
-                let digests = entry.answer.iter().chain([&entry.input]);
-                let digests = digests.filter(|digest| !entry.found.contains(digest));
-                self.written.extend(digests.map(|digest| (entry.case.clone(), digest.clone())));
+                for side in [Side::Input, Side::Answer] {
+                    let digest = entry.digest(side).filter(|_| !entry.found.contains(&side));
+                    self.written.extend(digest.map(|it| (entry.case.clone(), side, it.clone())));
+                }
                 self.cases.insert(entry.case.clone(), entry);
             }
         }
     }
 
-    pub fn has_written(&self, case: &str, digest: &str) -> bool {
-        self.written.contains(&(case.into(), digest.into()))
+    pub fn has_written(&self, case: &str, side: Side, digest: &str) -> bool {
+        self.written.contains(&(case.into(), side, digest.into()))
     }
 
     pub fn add(&mut self, line: Line) -> Result<()> {

@@ -8,15 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use walkdir::WalkDir;
 
-pub use self::ledger::{Entry, Ledger, Line, Sources};
-use super::{CaseName, Membership, digest, is_marked_invalid, prepared};
-use crate::config::{Duty, JuryProgram, Problem, Recipe, Wanted};
+pub use self::ledger::{Entry, Ledger, Line, Side, Sources};
+use super::{CaseName, Membership, digest, is_litter, is_marked_invalid, prepared};
+use crate::config::{Duty, Problem, Recipe, Wanted};
 use crate::exec::Blob;
 use crate::{files, text, words};
-
-/// The programs that validate a case and give its answer.
-pub const JURY: [Duty; 3] = [Duty::Validator, Duty::Reference, Duty::Judging];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
@@ -37,7 +35,7 @@ pub enum Look {
 }
 
 /// The digests of recipes and of the jury, as they are now.
-pub struct Terms<'a> {
+pub struct Digests<'a> {
     problem: &'a Problem,
     membership: Membership<'a>,
     /// By each program's or copied file's path.
@@ -60,8 +58,20 @@ pub fn paths_of(case: &str, problem: &Problem) -> [PathBuf; 2] {
     ["in", "out"].map(|extension| problem.cases.join(CaseName::new(case).file(extension)))
 }
 
-impl<'a> Terms<'a> {
-    pub fn of(problem: &'a Problem, ledger: &Ledger) -> Terms<'a> {
+/// How many a program that is a folder has. The ledger lists only those that it had.
+fn files_within(program: &Path, problem: &Problem) -> usize {
+    let is_own = |path: &Path| {
+        !is_litter(path) && path != problem.cases && !path.join("CACHEDIR.TAG").exists()
+    };
+    WalkDir::new(program)
+        .min_depth(1)
+        .into_iter()
+        .filter_entry(|entry| is_own(entry.path()))
+        .count()
+}
+
+impl<'a> Digests<'a> {
+    pub fn of(problem: &'a Problem, ledger: &Ledger) -> Digests<'a> {
         let text_of = |path: &Path| {
             Some(digest::of_bytes(&Blob::open(path).ok()?.cleaned().ok()?.contents().ok()?))
         };
@@ -71,22 +81,23 @@ impl<'a> Terms<'a> {
             let name = saved_path(path, problem);
             let files =
                 ledger.programs.get(&name).map_or(vec![name], |sources| sources.files.clone());
-            json!(Vec::from_iter(files.into_iter().map(|file| {
-                texts
-                    .entry(problem.root.join(file))
-                    .or_insert_with_key(|path| text_of(path))
-                    .clone()
-            })))
+            let texts = Vec::from_iter(files.into_iter().map(|file| {
+                let text = texts.entry(problem.root.join(file));
+                text.or_insert_with_key(|path| text_of(path)).clone()
+            }));
+            let settings = &problem.build_settings;
+            json!([
+                texts,
+                files_within(path, problem),
+                settings.programs.get(path),
+                settings.languages
+            ])
         };
-        let paths = problem.programs_for(&JURY).chain(problem.hashes.as_deref());
-        let judges = problem.judging.interactor().into_iter().chain(problem.judging.checker());
-        let calls = judges
-            .chain(&problem.validators)
-            .map(|JuryProgram { arguments, protocol, .. }| json!([arguments, protocol]));
+        let paths = problem.programs_for(&Duty::JURY).chain(problem.hashes.as_deref());
         let description = problem.description.as_ref().map(ToString::to_string);
         let jury = digest::of(json!([
             Vec::from_iter(paths.map(&mut of_program)),
-            Vec::from_iter(calls),
+            problem.jury_calls(),
             description
         ]));
         let mut programs = HashMap::new();
@@ -95,7 +106,7 @@ impl<'a> Terms<'a> {
                 programs.entry(path.as_path()).or_insert_with(|| of_program(path));
             }
         }
-        Terms { problem, membership: Membership::of(problem), programs, jury }
+        Digests { problem, membership: Membership::of(problem), programs, jury }
     }
 
     pub fn groups_of(&self, case: &Wanted) -> Vec<usize> {
@@ -112,7 +123,7 @@ impl<'a> Terms<'a> {
         let descriptions = Vec::from_iter(descriptions.flatten().map(ToString::to_string));
         let recipe = match &case.batch.recipe {
             Recipe::Command { path, .. } => {
-                json!([self.programs[path.as_path()], case.arguments(), case.batch.flags])
+                json!([self.programs[path.as_path()], case.arguments()])
             }
             Recipe::Described(described) => json!([described, descriptions]),
         };
@@ -134,6 +145,7 @@ impl<'a> Terms<'a> {
             input: String::new(),
             answer: None,
             found: Vec::new(),
+            is_answer_given: false,
         }
     }
 
@@ -142,15 +154,16 @@ impl<'a> Terms<'a> {
         let Some(known) = ledger.cases.get(&case.name) else {
             return if input.exists() { Freshness::OutOfDate } else { Freshness::Missing };
         };
-        let files = [(input, Some(&known.input)), (answer, known.answer.as_ref())];
-        let files = files.iter().filter_map(|(path, digest)| Some((path, (*digest)?)));
-        if files.clone().any(|(path, _)| !path.exists()) {
+        let files = [(Side::Input, input), (Side::Answer, answer)];
+        let files =
+            files.iter().filter_map(|(side, path)| Some((*side, path, known.digest(*side)?)));
+        if files.clone().any(|(_, path, _)| !path.exists()) {
             return Freshness::Missing;
         }
-        for (path, recorded) in files.filter(|_| look == Look::Thorough) {
+        for (side, path, recorded) in files.filter(|_| look == Look::Thorough) {
             match digest_of_file(path, self.problem) {
                 Ok(digest) if digest == *recorded => {}
-                Ok(digest) if ledger.has_written(&case.name, &digest) => {
+                Ok(digest) if ledger.has_written(&case.name, side, &digest) => {
                     return Freshness::OutOfDate;
                 }
                 _ => return Freshness::Edited,
@@ -158,6 +171,8 @@ impl<'a> Terms<'a> {
         }
         match self.entry_for(case) {
             now if now.recipe != known.recipe => Freshness::OutOfDate,
+            // The generator's own answer has to be put to the new jury too.
+            now if now.jury != known.jury && known.is_answer_given => Freshness::OutOfDate,
             now if now.jury != known.jury => Freshness::Unproved,
             _ => Freshness::Fresh,
         }
@@ -179,9 +194,9 @@ impl<'a> Survey<'a> {
         let left_over = ledger.cases.keys().filter(|name| !names.contains(name)).cloned().collect();
         let mut cases = Vec::new();
         if !wanted.is_empty() {
-            let terms = Terms::of(problem, &ledger);
+            let digests = Digests::of(problem, &ledger);
             let assess = |case: Wanted<'a>| {
-                let freshness = terms.freshness(&case, &ledger, look);
+                let freshness = digests.freshness(&case, &ledger, look);
                 (case, freshness)
             };
             cases = wanted.into_par_iter().map(assess).collect();

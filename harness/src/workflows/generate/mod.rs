@@ -13,9 +13,9 @@ use rayon::prelude::*;
 
 use self::hashes::Hashes;
 use self::store::Store;
-use crate::catalog::generated::{self, Entry, Freshness, JURY, Line, Look, Sources, Survey, Terms};
+use crate::catalog::generated::{self, Digests, Entry, Freshness, Line, Look, Sources, Survey};
 use crate::catalog::{self, digest};
-use crate::config::{Described, Problem, Recipe, Wanted};
+use crate::config::{Described, Duty, Problem, Recipe, Wanted};
 use crate::exec::{Blob, Cancel};
 use crate::judge::{Engine, Judge, Refusal};
 
@@ -35,7 +35,7 @@ pub type Outcomes = Vec<(String, Result<Change>)>;
 
 struct Maker<'a> {
     judge: Judge<'a>,
-    terms: Terms<'a>,
+    digests: Digests<'a>,
     store: &'a Store<'a>,
     hashes: Option<Hashes>,
     /// The programs that have been seen to print the same twice.
@@ -62,10 +62,11 @@ pub fn generate<'e>(
         return Ok(outcomes);
     }
     let store = Store::open(problem, ledger)?;
+    // Nothing is removed unless the jury builds.
+    let engine = (!due.is_empty()).then(engine).transpose()?;
+    let maker = engine.map(|engine| Maker::new(engine, problem, &store, &due)).transpose()?;
     outcomes.extend(left_over.into_iter().map(|name| (name.clone(), store.remove(&name))));
-    if !due.is_empty() {
-        let engine = engine()?;
-        let maker = Maker::new(engine, problem, &store, &due)?;
+    if let Some((engine, maker)) = engine.zip(maker) {
         let left = Mutex::new(due.len());
         let make = |place: usize| {
             let (case, freshness) = due[place];
@@ -99,13 +100,13 @@ impl<'a> Maker<'a> {
             problem,
             generators.iter().map(|path| target(path)).collect(),
         )?;
-        for path in problem.programs_for(&JURY) {
+        for path in problem.programs_for(&Duty::JURY) {
             engine.jury_program(path, problem)?;
         }
         // A generator that does not compile fails only its own cases.
         for path in generators
             .into_iter()
-            .chain(problem.programs_for(&JURY))
+            .chain(problem.programs_for(&Duty::JURY))
             .filter(|path| engine.jury_program(path, problem).is_ok())
         {
             let files = engine.builder().dependencies_of(&target(path)).files;
@@ -115,14 +116,14 @@ impl<'a> Maker<'a> {
                 files,
             }))?;
         }
-        let terms = Terms::of(problem, &store.ledger());
+        let digests = Digests::of(problem, &store.ledger());
         let hashes = problem.hashes.as_deref().map(Hashes::read).transpose()?;
-        Ok(Maker { judge, terms, store, hashes, steady: Mutex::default() })
+        Ok(Maker { judge, digests, store, hashes, steady: Mutex::default() })
     }
 
     fn make(&self, case: &Wanted<'a>, freshness: Freshness) -> Result<Change> {
         let (judge, problem) =
-            (self.judge.within(&self.terms.groups_of(case))?, self.judge.problem());
+            (self.judge.within(&self.digests.groups_of(case))?, self.judge.problem());
         let (input, given) = match freshness {
             Freshness::Unproved => (
                 catalog::prepared(
@@ -133,13 +134,19 @@ impl<'a> Maker<'a> {
             ),
             _ => self.input_for(case, &judge)?,
         };
-        let entry =
-            Entry { input: digest::of_bytes(&input.contents()?), ..self.terms.entry_for(case) };
+        let entry = Entry {
+            input: digest::of_bytes(&input.contents()?),
+            is_answer_given: given.is_some(),
+            ..self.digests.entry_for(case)
+        };
         let known = self.store.ledger().cases.get(&case.name).cloned();
         let has_drifted =
             known.is_some_and(|known| known.recipe == entry.recipe && known.input != entry.input);
         if let Some(path) = case.batch.recipe.program().filter(|_| has_drifted) {
-            bail!(unsteady(path));
+            bail!(Refusal(format!(
+                "{} made another input than last time: seed it from its arguments alone, or if a new compiler is why, delete the generated cases with .generated.jsonl",
+                path.display()
+            )));
         }
         self.hashes.iter().try_for_each(|hashes| hashes.check(&case.name, "in", &input))?;
         if catalog::is_marked_invalid(problem, &case.name) {
@@ -165,11 +172,15 @@ impl<'a> Maker<'a> {
                 catalog::prepared(Blob::open(path)?, judge.problem())?
             }
             Recipe::Command { path, .. } => {
-                let made = judge.run_generator(path, case.arguments())?;
-                // One that is seeded by the clock or by nothing shows it at once.
+                let run = |afresh| judge.run_generator(path, case.arguments(), afresh);
+                let made = run(false)?;
+                // One that is seeded by the clock, by addresses or by nothing shows it at once.
                 if self.hashes.is_none() && !self.steady.lock().unwrap().contains(path.as_path()) {
-                    if !judge.run_generator(path, case.arguments())?.0.same_bytes(&made.0)? {
-                        bail!(unsteady(path));
+                    if !run(true)?.0.same_bytes(&made.0)? {
+                        bail!(Refusal(format!(
+                            "{} made two different inputs from the same arguments: seed it from them alone, as from {{seed}}",
+                            path.display()
+                        )));
                     }
                     self.steady.lock().unwrap().insert(path);
                 }
@@ -184,11 +195,4 @@ impl<'a> Maker<'a> {
         };
         Ok((input, None))
     }
-}
-
-fn unsteady(generator: &Path) -> Refusal {
-    Refusal(format!(
-        "{} made two different inputs from the same arguments: seed it from them alone, as from {{seed}}",
-        generator.display()
-    ))
 }

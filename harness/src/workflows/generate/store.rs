@@ -1,7 +1,7 @@
 //! Puts generated cases in place and takes them away, and never touches a file of the user's.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Result, bail};
@@ -9,8 +9,8 @@ use tempfile::NamedTempFile;
 
 use super::Change;
 use crate::catalog::Listing;
-use crate::catalog::generated::{self, Entry, Ledger, Line};
-use crate::config::Problem;
+use crate::catalog::generated::{self, Entry, Ledger, Line, Side};
+use crate::config::{Problem, Recipe};
 use crate::exec::{Blob, Cancel, Scratch};
 use crate::judge::Refusal;
 use crate::{files, system};
@@ -22,6 +22,15 @@ pub struct Store<'a> {
     present: HashMap<String, Vec<PathBuf>>,
     /// Files are written here first. The next run sweeps it away if this one is killed.
     drafts: Scratch,
+}
+
+/// What is in the place of one of a case's files.
+struct OnDisk {
+    side: Side,
+    path: PathBuf,
+    /// Absent if the file is.
+    digest: Option<String>,
+    is_the_users: bool,
 }
 
 impl<'a> Store<'a> {
@@ -40,7 +49,7 @@ impl<'a> Store<'a> {
             let [input, answer] = generated::paths_of(name, problem);
             if !input.exists()
                 && generated::digest_of_file(&answer, problem)
-                    .is_ok_and(|digest| ledger.has_written(name, &digest))
+                    .is_ok_and(|digest| ledger.has_written(name, Side::Answer, &digest))
             {
                 fs_err::remove_file(answer)?;
             }
@@ -60,59 +69,66 @@ impl<'a> Store<'a> {
         self.ledger.lock().unwrap()
     }
 
-    fn digest_of(&self, path: &Path) -> Result<Option<String>> {
-        path.symlink_metadata()
-            .is_ok()
-            .then(|| generated::digest_of_file(path, self.problem))
-            .transpose()
+    /// The input, and then the answer.
+    fn on_disk(&self, case: &str) -> Result<[OnDisk; 2]> {
+        let look_at = |side, path: PathBuf| {
+            let exists = path.symlink_metadata().is_ok();
+            let digest =
+                exists.then(|| generated::digest_of_file(&path, self.problem)).transpose()?;
+            let is_the_users = digest
+                .as_ref()
+                .is_some_and(|digest| !self.ledger().has_written(case, side, digest));
+            anyhow::Ok(OnDisk { side, path, digest, is_the_users })
+        };
+        let [input, answer] = generated::paths_of(case, self.problem);
+        Ok([look_at(Side::Input, input)?, look_at(Side::Answer, answer)?])
+    }
+
+    /// A file that belongs to the case under another name than ours.
+    fn in_another_layout(&self, case: &str) -> Option<&PathBuf> {
+        let ours = generated::paths_of(case, self.problem);
+        self.present.get(case)?.iter().find(|path| !ours.contains(path))
     }
 
     /// At no moment is there an answer without its own input, or a part of a file.
-    pub fn put(&self, entry: Entry, input: &Blob, answer: Option<&Blob>) -> Result<Change> {
-        let paths = generated::paths_of(&entry.case, self.problem);
-        let refusal = |path: &Path| {
-            Refusal(format!(
+    pub fn put(&self, mut entry: Entry, input: &Blob, answer: Option<&Blob>) -> Result<Change> {
+        let [old_input, old_answer] = self.on_disk(&entry.case)?;
+        let keeps_input = old_input.digest.as_ref() == Some(&entry.input);
+        // With no reference, the answer that this very input has stays.
+        let keeps_answer = old_answer.digest == entry.answer || (keeps_input && answer.is_none());
+        let mut in_the_way = self.in_another_layout(&entry.case);
+        for (old, is_kept) in [(&old_input, keeps_input), (&old_answer, keeps_answer)] {
+            match (old.is_the_users, is_kept) {
+                (true, true) => entry.found.push(old.side),
+                (true, false) => in_the_way = in_the_way.or(Some(&old.path)),
+                (false, _) => {}
+            }
+        }
+        if let Some(path) = in_the_way {
+            bail!(Refusal(format!(
                 "{} was edited, or is your own, so it is kept: delete it, or change the name of the recipe",
                 path.display()
-            ))
-        };
-        if let Some(other) =
-            self.present.get(&entry.case).into_iter().flatten().find(|path| !paths.contains(path))
-        {
-            bail!(refusal(other));
+            )));
         }
-        let old = [self.digest_of(&paths[0])?, self.digest_of(&paths[1])?];
-        let is_ours = |side: usize| {
-            old[side].as_ref().is_none_or(|digest| self.ledger().has_written(&entry.case, digest))
-        };
-        let is_same_input = old[0].as_ref() == Some(&entry.input);
-        // With no reference, the answer that this very input has stays.
-        let keeps_answer = old[1] == entry.answer || (is_same_input && answer.is_none());
-        if let Some(side) =
-            [0, 1].into_iter().find(|&side| ![is_same_input, keeps_answer][side] && !is_ours(side))
-        {
-            bail!(refusal(&paths[side]));
+        if keeps_answer && !old_answer.is_the_users {
+            entry.answer.clone_from(&old_answer.digest);
         }
-        let input = (!is_same_input).then(|| self.draft(input)).transpose()?;
-        let answer = answer
-            .filter(|_| !(keeps_answer && is_same_input))
-            .map(|answer| self.draft(answer))
-            .transpose()?;
-        fs_err::create_dir_all(files::folder_of(&paths[0]))?;
-        let found = [0, 1].into_iter().filter(|&side| !is_ours(side));
-        let found = found.filter_map(|side| old[side].clone()).collect();
-        let recorded =
-            entry.answer.clone().or(old[1].clone().filter(|_| keeps_answer && is_ours(1)));
-        self.ledger().add(Line::Case(Entry { found, answer: recorded, ..entry }))?;
-        if !is_same_input && old[1].is_some() {
-            fs_err::remove_file(&paths[1])?;
+
+        let input = (!keeps_input).then(|| self.draft(input)).transpose()?;
+        let answer = answer.filter(|_| !(keeps_input && keeps_answer));
+        let answer = answer.map(|answer| self.draft(answer)).transpose()?;
+        fs_err::create_dir_all(files::folder_of(&old_input.path))?;
+        self.ledger().add(Line::Case(entry))?;
+        let had_an_answer = old_answer.digest.is_some();
+        if had_an_answer && !keeps_input {
+            fs_err::remove_file(&old_answer.path)?;
         }
-        for (draft, path) in [input, answer].into_iter().zip(&paths) {
-            draft.map(|draft| draft.persist(path)).transpose()?;
+        for (draft, old) in [(input, old_input), (answer, old_answer)] {
+            draft.map(|draft| draft.persist(old.path)).transpose()?;
         }
-        Ok(match (is_same_input, keeps_answer) {
+        Ok(match (keeps_input, keeps_answer) {
             (true, true) => Change::Unchanged,
-            (true, false) if old[1].is_some() => Change::NewAnswer,
+            (true, false) if had_an_answer => Change::NewAnswer,
             _ => Change::Written,
         })
     }
@@ -125,22 +141,16 @@ impl<'a> Store<'a> {
 
     /// For a case whose recipe has gone.
     pub fn remove(&self, name: &str) -> Result<Change> {
-        let [input, answer] = generated::paths_of(name, self.problem);
-        let mut own = Vec::new();
-        for path in [answer, input] {
-            own.extend(
-                self.digest_of(&path)?
-                    .map(|digest| (path, self.ledger().has_written(name, &digest))),
-            );
-        }
-        let is_whole = self
-            .present
-            .get(name)
-            .into_iter()
-            .flatten()
-            .all(|path| own.iter().any(|(other, _)| other == path));
-        let is_ours = is_whole && own.iter().all(|(_, is_ours)| *is_ours);
-        for (path, _) in own.iter().filter(|_| is_ours) {
+        let [input, answer] = self.on_disk(name)?;
+        let is_copied = self.problem.batches.iter().any(|batch| match &batch.recipe {
+            Recipe::Command { path, .. } => files::real_path(path) == files::real_path(&input.path),
+            Recipe::Described(_) => false,
+        });
+        let is_the_users = input.is_the_users || answer.is_the_users;
+        let is_ours = !is_the_users && !is_copied && self.in_another_layout(name).is_none();
+        for OnDisk { path, .. } in
+            [answer, input].iter().filter(|old| is_ours && old.digest.is_some())
+        {
             fs_err::remove_file(path)?;
             // Only an empty folder can be removed.
             let folders = path.ancestors().skip(1).take(name.matches('/').count());

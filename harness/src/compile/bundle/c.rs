@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Bundle, is_same_file};
+use super::Bundle;
 use crate::compile::languages::c::{Include, includes};
 use crate::system::HOST;
 use crate::units::ByteSize;
@@ -16,8 +16,8 @@ const LARGEST: ByteSize = ByteSize::mib(64);
 
 pub struct Headers<'a> {
     pub folders: &'a [PathBuf],
-    /// The user's files that the compiler read. A header for `#ifdef LOCAL` alone is not one.
-    pub used: &'a [PathBuf],
+    /// The real paths of the user's files that the compiler read. A header for `#ifdef LOCAL` alone is not one.
+    pub used: HashSet<PathBuf>,
     /// These are the user's own even inside the system's folders.
     pub libraries: &'a [PathBuf],
 }
@@ -123,8 +123,7 @@ impl Headers<'_> {
             header.starts_with(library)
                 && HOST.system_folders.iter().any(|system| library.starts_with(system))
         });
-        (is_installed_library || self.used.iter().any(|used| is_same_file(used, &header)))
-            .then_some(header)
+        (is_installed_library || self.used.contains(&files::real_path(&header))).then_some(header)
     }
 }
 

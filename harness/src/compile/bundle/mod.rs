@@ -52,8 +52,8 @@ impl Builder {
         let drafts = match family {
             Family::C if sources.units.len() == 1 => {
                 let libraries = &sources.language.libraries;
-                let headers =
-                    c::Headers { folders: &artifact.header_folders, used: &used, libraries };
+                let used = used.iter().map(|file| files::real_path(file)).collect();
+                let headers = c::Headers { folders: &artifact.header_folders, used, libraries };
                 let (code, remarks) = headers.inline(main)?;
                 notes = remarks;
                 vec![code]
@@ -91,8 +91,4 @@ impl Builder {
 /// The rest of a path would tell a judge of the user's folders.
 fn name_of(file: &Path) -> String {
     text::printable(&file.file_name().unwrap_or_default().to_string_lossy())
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    files::real_path(one) == files::real_path(other)
 }

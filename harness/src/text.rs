@@ -14,14 +14,15 @@ pub fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
-/// Reads a settings file, which is never large.
+/// Reads settings or code, which are never large, as [`copy_cleaned`] leaves them.
 pub fn read(path: &Path) -> Result<String> {
     const LARGEST: ByteSize = ByteSize::mib(16);
     let file = fs_err::File::open(path)?;
     let name = path.display();
     ensure!(file.metadata()?.len() <= LARGEST.0, "{name} is over the limit of {LARGEST}");
-    io::read_to_string(decoded(file))
-        .with_context(|| format!("cannot read {name}: save it as UTF-8"))
+    let mut cleaned = Vec::new();
+    copy_cleaned(file, &mut cleaned)?;
+    String::from_utf8(cleaned).with_context(|| format!("cannot read {name}: save it as UTF-8"))
 }
 
 pub fn is_utf16(bytes: &[u8]) -> bool {

@@ -76,9 +76,7 @@ impl Config {
         // After three quotes, a line break is not part of the string.
         let value = self.text[key.end..].trim_start_matches([' ', '\t', '=']);
         let lines = ["\"\"\"", "'''"].iter().find_map(|quotes| value.strip_prefix(quotes));
-        let lines = lines
-            .map(|lines| lines.strip_prefix('\r').unwrap_or(lines))
-            .map(|lines| lines.strip_prefix('\n').unwrap_or(lines));
+        let lines = lines.map(|lines| lines.strip_prefix('\n').unwrap_or(lines));
         let span = lines.and_then(|lines| {
             let before: usize = lines.split_inclusive('\n').take(line).map(str::len).sum();
             let rest = lines[before..].trim_start_matches([' ', '\t']);

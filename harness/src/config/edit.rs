@@ -38,6 +38,7 @@ impl Addition {
 /// judge.toml, held so that no other harness changes it meanwhile.
 pub struct Editor {
     pub config: Config,
+    has_crlf: bool,
     _lock: system::files::Lock,
 }
 
@@ -48,7 +49,8 @@ impl Editor {
         // The folder, because the file is replaced.
         let lock = system::files::lock_for(files::folder_of(&path))?;
         lock.lock()?;
-        Ok(Editor { config: Config::parse(root.into(), text::read(&path)?)?, _lock: lock })
+        let config = Config::parse(root.into(), text::read(&path)?)?;
+        Ok(Editor { config, has_crlf: fs_err::read(path)?.contains(&b'\r'), _lock: lock })
     }
 
     pub fn check_unused(&self, name: &str) -> Result<()> {
@@ -65,10 +67,7 @@ impl Editor {
     /// The text of judge.toml with `problem` at its end, checked to be valid.
     pub fn text_with(&self, problem: &Addition) -> Result<String> {
         self.check_unused(&problem.name)?;
-        let old = &self.config.text;
-        let gap = if old.is_empty() || old.ends_with('\n') { "\n" } else { "\n\n" };
-        let text =
-            old.clone() + &format!("{gap}{}", problem.to_toml()?).replace('\n', line_end_in(old));
+        let text = format!("{}\n{}", self.config.text, problem.to_toml()?);
         let config = Config::parse(self.config.root.clone(), text);
         Ok(config
             .with_context(|| format!("cannot add {} to {}", problem.name, super::FILE_NAME))?
@@ -86,9 +85,8 @@ impl Editor {
         let heading = self.config.span_of(&["problems", name]).end;
         let (before, after) =
             old.split_at(old[heading..].find('\n').map_or(old.len(), |end| heading + end + 1));
-        let gap = if before.ends_with('\n') { "" } else { "\n" };
-        let keys = format!("{gap}# {note}\n{description}").replace('\n', line_end_in(old));
-        let config = Config::parse(self.config.root.clone(), [before, &keys, after].concat()).ok();
+        let text = format!("{before}# {note}\n{description}{after}");
+        let config = Config::parse(self.config.root.clone(), text).ok();
         let has_it = |config: &Config| {
             config.tables().any(|(other, table)| other == name && table.input.is_some())
         };
@@ -102,10 +100,7 @@ impl Editor {
     }
 
     pub fn save(self, text: &str) -> Result<()> {
+        let text = text.replace('\n', if self.has_crlf { "\r\n" } else { "\n" });
         files::replace(&self.config.path(), |file| Ok(file.write_all(text.as_bytes())?))
     }
-}
-
-fn line_end_in(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }

@@ -40,7 +40,7 @@ fn headers_are_written_in_where_the_compiler_would_read_them() {
             ),
             (
                 "lib/guarded.h",
-                "// x\n#ifndef G\n#define G\n#include \"once.h\"\nint guarded() { return 2; }\n#endif\n",
+                "// x\r#ifndef G\r#define G\r#include \"once.h\"\rint guarded() { return 2; }\r#endif\r",
             ),
         ],
     );

@@ -91,7 +91,7 @@ fn cphs_cases_are_judged_by_its_limits_and_its_comparison() {
     folder.harness("a.py").expect(2, &["need their checker"]);
     assert_eq!(folder.verdicts("a.py --compare tokens"), "AC UNCHECKED");
     folder
-        .write(".cph/.b.py_01.prob", "{")
+        .write(".cph/.b.py_01.prob", "{]")
         .write("b.py", "")
         .harness("b.py")
         .expect(2, &[".b.py_01.prob", "line 1"]);

@@ -65,6 +65,22 @@ fn only_what_has_changed_is_made_again() {
 }
 
 #[test]
+fn a_checkout_with_crlf_is_still_up_to_date() {
+    let folder = with_recipes("made = 'gen.c 1 2'\ndescribed = { size = 5 }");
+    edit(&folder, "judge.toml", "'0 <= a, b <= 1000'", "'''\n0 <= a <= 9\n0 <= b <= 9\n'''");
+    folder.harness("generate").expect(0, &["2 written"]);
+    for name in ["judge.toml", "gen.c", "sum.c", "cases/sum/made.in", "cases/sum/.generated.jsonl"]
+    {
+        edit(&folder, name, "\n", "\r\n");
+    }
+    folder.harness("verify").expect(0, &[]);
+
+    folder.harness("new other --language c").expect(0, &[]);
+    let settings = folder.read("judge.toml");
+    assert_eq!(settings.matches('\n').count(), settings.matches("\r\n").count());
+}
+
+#[test]
 fn a_file_that_was_edited_or_is_the_users_own_is_never_replaced_or_deleted() {
     let folder = with_recipes("1 = 'gen.c 1 2'\n2 = 'gen.c 7 7'\n3 = 'gen.c 3 3'\n4 = 'gen.c 4 4'");
     folder.write("cases/sum/4.in.txt", "mine");

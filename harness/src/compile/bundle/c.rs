@@ -1,7 +1,6 @@
 //! C and C++: each of the user's headers takes the place of the line that includes it.
 
 use std::collections::{HashMap, HashSet};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -53,7 +52,7 @@ impl Headers<'_> {
             return Ok(());
         }
         ensure!(draft.code.len() as u64 <= LARGEST.0, "the bundle is over the limit of {LARGEST}");
-        text::decoded(fs_err::File::open(file)?).read_to_end(&mut code)?;
+        text::copy_cleaned(fs_err::File::open(file)?, &mut code)?;
         let lines = lines(&code);
         let is_once = |line: &Line| line.words().eq(["pragma", "once"]);
         let (has_pragma, has_guard) =
@@ -72,7 +71,6 @@ impl Headers<'_> {
             match self.header_of(line, file) {
                 Some(header) => {
                     self.add(&header, is_conditional || depth > isize::from(has_guard), draft)?;
-                    draft.code.extend((!draft.code.ends_with(b"\n")).then_some(b'\n'));
                     draft.code.extend(line.after_the_name());
                 }
                 None if line.words().any(|word| word == "__has_include") => {
@@ -85,7 +83,7 @@ impl Headers<'_> {
             }
         }
         draft.open.pop();
-        draft.code.extend(if needs_guard { &b"\n#endif\n"[..] } else { b"" });
+        draft.code.extend(if needs_guard { &b"#endif\n"[..] } else { b"" });
         if (has_pragma || has_guard) && !is_conditional {
             draft.settled.insert(real);
         }

@@ -112,7 +112,8 @@ impl Stage {
             {
                 let is_an_input = file == program && Recipe::is_an_input(file);
                 let takes_constants = !found.constants.0.is_empty() && !is_an_input;
-                match takes_constants.then(|| package.read(file).ok()).flatten() {
+                let read = || fs::read_to_string(package.use_file(file).ok()?).ok();
+                match takes_constants.then(read).flatten() {
                     Some(code) => copier
                         .write(found.constants.fill(&code).as_bytes(), &programs.join(file))?,
                     None => copier.copy(file, &programs.join(file))?,

@@ -56,7 +56,7 @@ impl File {
                 continue;
             }
             let (new, length) = match name {
-                "include_str" => (format!("{:?}", text::read(&included)?), 5),
+                "include_str" => (format!("{:?}", fs_err::read_to_string(&included)?), 5),
                 _ if after == ";" && ["", ";", "}", "{", "]"].contains(&file.before(at, 1)) => {
                     (File::read_at(&included, depth + 1)?.code + "\n", 6)
                 }

@@ -63,7 +63,7 @@ impl Renderer<'_> {
         for (place, new) in edits {
             if place.start >= done {
                 let gap = &file.code[done..place.start];
-                let ends_its_line = file.code[place.end..].starts_with(['\r', '\n']);
+                let ends_its_line = file.code[place.end..].starts_with('\n');
                 let follows_a_comment =
                     gap.trim_end().lines().next_back().is_some_and(|line| line.contains("//"));
                 code += if new.is_empty() && ends_its_line && !follows_a_comment {

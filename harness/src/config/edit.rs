@@ -68,10 +68,10 @@ impl Editor {
     pub fn text_with(&self, problem: &Addition) -> Result<String> {
         self.check_unused(&problem.name)?;
         let text = format!("{}\n{}", self.config.text, problem.to_toml()?);
-        let config = Config::parse(self.config.root.clone(), text);
-        Ok(config
-            .with_context(|| format!("cannot add {} to {}", problem.name, super::FILE_NAME))?
-            .text)
+        // One problem that cannot be read would stop every command.
+        let checked = Config::parse(self.config.root.clone(), text)
+            .and_then(|config| config.unchecked_problem(&problem.name).map(|_| config.text));
+        checked.with_context(|| format!("cannot add {} to {}", problem.name, super::FILE_NAME))
     }
 
     /// The text of judge.toml with a problem's description below its heading.

@@ -96,6 +96,15 @@ fn a_way_of_scoring_that_cannot_be_translated_exactly_is_named() {
     assert_refused(&kattis("type: scoring\ngrading: {objective: min}", &LEGACY), "p", "minimized");
 }
 
+#[test]
+fn a_package_that_expects_scores_and_has_none_is_refused() {
+    assert_refused(&kattis("type: scored", &[]), "p", "has \"scored\": write pass-fail, scoring");
+    let folder = kattis("problem_format_version: 2025-09", &[]);
+    folder.write("p/submissions/wrong_answer/w.c", wrong_on(2));
+    folder.write("p/submissions/submissions.yaml", "wrong_answer/w.c: {score: 30}");
+    assert_refused(&folder, "p", "30 points are expected");
+}
+
 const CURRENT: &str = "problem_format_version: 2025-09\ntype: scoring";
 
 #[test]

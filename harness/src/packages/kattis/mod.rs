@@ -42,6 +42,18 @@ const DESCRIPTIVE: &[&str] = &[
     "grading.show_test_data_groups",
 ];
 
+/// The words of `type`, and of the legacy `validation`.
+const KINDS: [&str; 8] = [
+    "pass-fail",
+    "scoring",
+    "interactive",
+    "multi-pass",
+    "submit-answer",
+    "default",
+    "custom",
+    "score",
+];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Version {
     Legacy,
@@ -74,6 +86,9 @@ pub fn translate(package: &Package) -> Result<Translation> {
         }
     };
     let kinds = [metadata.take("type").words(), metadata.take("validation").words()].concat();
+    if let Some(word) = kinds.iter().find(|word| !KINDS.contains(&&*word.to_lowercase())) {
+        bail!("`type` or `validation` in {MARKER} has {word:?}: write {}", KINDS.join(", "));
+    }
     let is = |kind: &str| kinds.iter().any(|word| word.eq_ignore_ascii_case(kind));
     unsupported(&[(is("submit-answer"), "answers submitted as files")])?;
 

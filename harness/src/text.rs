@@ -25,6 +25,14 @@ pub fn read(path: &Path) -> Result<String> {
     String::from_utf8(cleaned).with_context(|| format!("cannot read {name}: save it as UTF-8"))
 }
 
+/// Source to look for words in. Its comments may be in any encoding.
+pub fn code_in(file: &Path) -> String {
+    let mut code = Vec::new();
+    // The compiler will say what is wrong with a file that cannot be read.
+    _ = fs_err::File::open(file).and_then(|file| decoded(file).read_to_end(&mut code));
+    String::from_utf8_lossy(&code).into_owned()
+}
+
 pub fn is_utf16(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")
 }

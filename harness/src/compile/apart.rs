@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::command::utf8;
-use super::languages::{Family, code_in, java};
+use super::languages::{Family, java};
 use super::sources::Sources;
 use super::{BuildError, Builder, Dependencies, Program, Result, Target};
 use crate::config::{Language, ProgramTable};
 use crate::system::FileIdentity;
+use crate::text::code_in;
 use crate::{files, words};
 
 /// The file that a program starts at, if a grader has one of these names.

@@ -301,7 +301,7 @@ impl Problem {
 fn usual_protocol(table: &ProblemTable) -> Protocol {
     let scorer =
         table.checker.as_ref().or(table.interactor.as_ref()).filter(|_| table.objective.is_some());
-    let code = scorer.and_then(|path| text::read(path).ok()).unwrap_or_default();
+    let code = scorer.map(|path| text::code_in(path)).unwrap_or_default();
     if code.contains("Score =") && !code.contains("testlib") {
         Protocol::Atcoder
     } else {

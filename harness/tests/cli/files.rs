@@ -51,7 +51,10 @@ fn cases_beside_a_file_are_its_own_by_their_names() {
 fn what_a_program_writes_beside_itself_is_no_answer() {
     let folder = Folder::new();
     folder
-        .write("a.py", "print(open('SUM.INP').read(), file=open('SUM.OUT', 'w'))")
+        .write(
+            "a.py",
+            b"# coding: latin-1, t\xf4ng\nprint(open('SUM.INP').read(), file=open('SUM.OUT', 'w'))",
+        )
         .write("b.py", "");
     folder.write("SUM.INP", "7").write("SUM.OUT", "7").case("OTHER", "1", "1");
     folder.harness("a.py").expect(0, &["1 unchecked", "a.py writes SUM.OUT"]);

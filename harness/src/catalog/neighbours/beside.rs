@@ -20,8 +20,7 @@ fn lower(name: Option<&std::ffi::OsStr>) -> String {
 /// The cases that are named after the source or in it. With none, and unless it `has_others`, those
 /// that are named after no source. Also returns the files that are part of none.
 pub fn cases(source: &Path, files: &[PathBuf], has_others: bool) -> Result<(Kept, Vec<PathBuf>)> {
-    let (own, code) =
-        (lower(source.file_stem()), text::read(source).unwrap_or_default().to_lowercase());
+    let (own, code) = (lower(source.file_stem()), text::code_in(source).to_lowercase());
     let sources =
         files.iter().filter(|path| layout::is_code(path)).map(|path| lower(path.file_stem()));
     let sources = HashSet::from_iter(sources.chain([own.clone()]));

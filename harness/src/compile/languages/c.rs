@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, thread};
 
-use super::{Build, code_in, makefile, names_below};
+use super::{Build, makefile, names_below};
 use crate::compile::cache::hash;
 use crate::compile::command::utf8;
 use crate::compile::shortcuts::header;
 use crate::compile::tool::ToolOutput;
 use crate::compile::{Profile, Result};
 use crate::process::Command;
+use crate::text::code_in;
 use crate::{files, system};
 
 const DEBUG_FLAGS: &str = "-O1 -g -D_GLIBCXX_ASSERTIONS";

@@ -1,8 +1,9 @@
 //! Go. Outside a module, a program can import only the standard library.
 
+use super::Build;
 use super::tokens::{literal, tokens};
-use super::{Build, code_in};
 use crate::compile::Result;
+use crate::text::code_in;
 
 pub fn build(build: &mut Build) -> Result<()> {
     build.build_in_another_language()?;

@@ -5,11 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::tokens::{is_name, tokens};
-use super::{Build, c, code_in};
+use super::{Build, c};
 use crate::compile::command::utf8;
 use crate::compile::shortcuts::class_archive;
 use crate::compile::{BuildError, Result};
 use crate::files;
+use crate::text::code_in;
 
 pub fn build(build: &mut Build) -> Result<()> {
     let (sources, modules) = (build.sources, build.output.join("modules"));

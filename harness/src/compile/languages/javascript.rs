@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use super::Build;
 use super::tokens::{literal, tokens};
-use super::{Build, code_in};
 use crate::compile::Result;
 use crate::compile::command::utf8;
 use crate::compile::uses::Uses;
 use crate::files;
 use crate::system::HOST;
+use crate::text::code_in;
 use crate::words::{tool_family, tool_of};
 
 pub fn build(build: &mut Build) -> Result<()> {

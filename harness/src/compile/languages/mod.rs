@@ -360,11 +360,3 @@ fn no_debug_build(language: &Language) -> BuildError {
         cure: format!("set `debug-build` under [languages.{}]", language.name),
     }
 }
-
-pub fn code_in(file: &Path) -> String {
-    let mut code = Vec::new();
-    // The compiler will say what is wrong with a file that cannot be read.
-    _ = fs_err::File::open(file)
-        .and_then(|file| std::io::copy(&mut crate::text::decoded(file), &mut code));
-    String::from_utf8_lossy(&code).into_owned()
-}

@@ -10,10 +10,11 @@ use std::path::{Path, PathBuf};
 use super::opening::opening_lines;
 use super::{Kind, Order, Shortcut};
 use crate::compile::command::{named_paths, utf8};
-use crate::compile::languages::{Build, code_in, makefile};
+use crate::compile::languages::{Build, makefile};
 use crate::compile::{Builder, Result};
 use crate::process::Command;
 use crate::system::files::plain_path;
+use crate::text::code_in;
 use crate::words::tool_family;
 
 const NAME: &str = "opening-lines.h";

@@ -11,6 +11,7 @@ use super::{Version, note_unused, read_yaml, unused_keys};
 use crate::config::ProgramTable;
 use crate::config::edit::Addition;
 use crate::packages::{Constants, Package, has_extension};
+use crate::text;
 use crate::verdict::Verdict::{self, *};
 use crate::verdict::Verdicts;
 use crate::verdict::{Clause, Demand, Expectation, Points, ScoreRange};
@@ -238,7 +239,7 @@ fn suit_to_scores(
 
 /// DOMjudge takes a comment such as `@EXPECTED_RESULTS@: CORRECT, TIMELIMIT` over the folder's name.
 fn stated_in_source(package: &Package, path: &Path) -> Result<Option<Verdicts>> {
-    let code = package.read(path).unwrap_or_default();
+    let code = package.use_file(path).map(|file| text::code_in(&file)).unwrap_or_default();
     let Some(list) = code.lines().find_map(|line| Some(line.split_once("@EXPECTED_RESULTS@:")?.1))
     else {
         return Ok(None);

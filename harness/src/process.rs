@@ -143,7 +143,10 @@ impl Outcome {
     }
 
     pub fn end_of_stderr(&self) -> String {
-        text::tail(&self.stderr, 12)
+        // From these on, a sanitizer would crowd out what the program said.
+        let marks = ["AddressSanitizer:DEADLYSIGNAL", "Shadow bytes around"];
+        let end = marks.iter().find_map(|mark| self.stderr.find(mark));
+        text::tail(&self.stderr[..end.unwrap_or(self.stderr.len())], 12)
     }
 }
 

@@ -108,7 +108,8 @@ pub fn explain(outcome: &Outcome) -> Option<String> {
         _ => headline(&outcome.stderr),
     };
     if let Some(cause) = cause {
-        reason = format!("{reason}: {}", text::shortened(&cause, 200));
+        let place = own_frame(&outcome.stderr).map(|place| format!(" at {place}"));
+        reason += &format!("{}: {}", place.unwrap_or_default(), text::shortened(&cause, 200));
     }
     if outcome.seclusion == Seclusion::Sandboxed && mentions(outcome, DENIED) {
         reason += " (likely stopped by the sandbox; --no-sandbox lifts it)";
@@ -125,5 +126,17 @@ fn headline(stderr: &str) -> Option<String> {
         return Some(format!("panicked at {place} {}", lines.next().unwrap_or_default()));
     }
     let marked = |mark: &&str| stderr.lines().rfind(|line| line.contains(mark));
-    HEADLINES.iter().find_map(marked).map(|line| line.trim().into())
+    let line = HEADLINES.iter().find_map(marked)?.trim();
+    // libstdc++ starts with the whole signature of a template.
+    let start = line.rfind("]: Assertion").map_or(0, |place| place + "]: ".len());
+    Some(line[start..].into())
+}
+
+/// The first file and line in a sanitizer's stack trace that is no library's.
+fn own_frame(stderr: &str) -> Option<&str> {
+    let frames = stderr.lines().filter(|line| line.starts_with("    #"));
+    // Those of the C library and of the sanitizers are relative.
+    let paths = frames.filter_map(|frame| Some(frame.split_once(" /")?.1));
+    let mut own = paths.filter(|path| !path.contains("/include/") && !path.contains("sanitizer"));
+    own.next()?.rsplit('/').next()
 }

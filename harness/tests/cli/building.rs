@@ -118,6 +118,14 @@ fn debug_builds_catch_what_optimised_ones_hide() {
     folder
         .harness(&format!("{run} --debug"))
         .expect(1, &["attempt to add with overflow", "signed integer overflow"]);
+
+    let code = "#include <vector>\nint main() {\n    return std::vector<long long>(3)[7];\n}";
+    let output = folder.write("a.cpp", code).harness("sum a.cpp --case 1 --time-limit 20s --debug");
+    // Only GCC's library on Linux says both.
+    output.expect(
+        1,
+        if cfg!(target_os = "linux") { &["at a.cpp:3: Assertion '__n"] } else { &["RE"] },
+    );
 }
 
 #[test]

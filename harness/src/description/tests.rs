@@ -340,6 +340,7 @@ fn usual_layouts_are_guessed_from_samples() {
             "t;repeat t:;  n;  a[n];  repeat n-1: x y",
             "tree x y",
         ),
+        ("3;1 2;2 3|4;1 2;1 3;1 4", "n;repeat n-1: x y", "tree x y"),
         ("3 4;S..#;#.#.;...G", "n m;repeat n: s:word(m)", "s has one G"),
         ("2 5;01101;11100", "n m;repeat n: s:word(m)", "s of 01"),
         ("5 4;1 2 3;2 4;1 1 5;2 1", "n m;repeat m: one of:;  1 x y;  2 z", "1 <= z <= n"),

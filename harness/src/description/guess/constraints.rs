@@ -119,6 +119,11 @@ impl Guesser<'_> {
             .is_some_and(|length| length.mentions(self.layout.fields[count].variable))
     }
 
+    /// As n - 1 rows are.
+    fn is_in_rows_of_a_tree(&self, id: FieldId) -> bool {
+        matches!(self.length_around(id), Some(Expression::Binary(..)))
+    }
+
     fn is_alone(&self, id: FieldId) -> bool {
         self.layout
             .fields
@@ -206,6 +211,7 @@ impl Guesser<'_> {
             && high <= 2
             && low < high
             && !self.is_alone(id)
+            && !self.is_in_rows_of_a_tree(id)
             && field.known.len() == field.known_outside + 2
         {
             return None;
@@ -245,9 +251,8 @@ impl Guesser<'_> {
                 .then(|| from_zero(name))
                 .into_iter()
                 .chain([format!("{} <= {name} <= {count}", low.min(1))]);
-            let is_of_a_tree = matches!(self.length_around(id), Some(Expression::Binary(..)))
-                && seen.count >= 4
-                && self.is_alone(id);
+            let is_of_a_tree =
+                self.is_in_rows_of_a_tree(id) && seen.count >= 4 && self.is_alone(id);
             let parent = (is_own_length(other) && is_of_a_tree)
                 .then(|| format!("{} <= {name} <= i", low.min(1)));
             Some((self.first_that_holds(parent.into_iter().chain(forms))?, other))

@@ -144,9 +144,13 @@ fn the_largest_inputs_show_a_limit_that_the_samples_do_not() {
     assert!(folder.read("time.html").contains("<circle"));
 
     folder.write("fragile.c", program("if (n > 100000 && a[0] == a[n - 1]) return 3;"));
+    let report = folder.harness("stress p --solution fragile.c --largest");
+    report.expect(1, &["RE on the shape", "cases/p/.largest.in"]);
+    assert!(!report.stdout.contains("estimate"));
+    folder.write("slow.c", program("for (volatile long turn = 0; turn < 1000000L * n; turn++);"));
     folder
-        .harness("stress p --solution fragile.c --largest")
-        .expect(1, &["RE on the shape", "cases/p/.largest.in"]);
+        .harness("stress p --solution slow.c --largest --time-limit 100ms")
+        .expect(1, &["TLE on the shape", "not tried, and perhaps slower still: largest values"]);
     summing("").harness("stress p --largest").expect(2, &["does not run on guessed bounds"]);
     folder.harness("stress p --largest --html right.c").expect(2, &["not an earlier HTML report"]);
 }

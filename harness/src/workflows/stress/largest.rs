@@ -12,6 +12,7 @@ use crate::description::{Description, Made, Shape};
 use crate::exec::Blob;
 use crate::judge::{Candidate, Engine, Judge};
 use crate::results::{Extremes, Growth, Measure};
+use crate::text;
 use crate::verdict::Verdict;
 
 /// After the first size that is too slow, so many more are tried below it.
@@ -51,7 +52,8 @@ pub fn probe(
     let prober = Prober { judge: Judge::new(engine, problem)?, description, attempt: &attempt };
 
     let (mut shapes, mut notes, mut worst) = (Vec::<Measure>::new(), Vec::new(), None);
-    for shape in description.shapes() {
+    let mut untried = description.shapes().into_iter();
+    for shape in untried.by_ref() {
         status(&format!("trying the largest input: {}", shape.name));
         let (input, sizes) = prober.input(&shape, None)?;
         if let Some(reason) = prober.judge.objection_of_a_validator(&input)? {
@@ -71,8 +73,13 @@ pub fn probe(
     }
     let (worst, shape, input) =
         worst.with_context(|| format!("no input could be used: {}", notes.join("; ")))?;
+    if untried.len() > 0 {
+        let names = text::some_of(untried.map(|shape| shape.name));
+        notes.push(format!("not tried, and perhaps slower still: {names}"));
+    }
     status("timing smaller inputs");
-    let growth = prober.growth(&shape, &shapes[worst])?;
+    let is_timed = matches!(shapes[worst].verdict, Verdict::Accepted | Verdict::TimeLimit);
+    let growth = if is_timed { prober.growth(&shape, &shapes[worst])? } else { None };
     let (problem, solution, limits) = (problem.name.clone(), source.to_string(), problem.limits());
     Ok((Extremes { problem, solution, limits, shapes, worst, growth, notes }, input))
 }

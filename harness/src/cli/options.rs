@@ -9,7 +9,7 @@ use clap::ValueHint::{AnyPath, DirPath};
 use crate::catalog::CaseFilter;
 use crate::compare::Comparison;
 use crate::compile::{Profile, Source};
-use crate::config::{FileName, Overrides, ProblemTable, Protocol, Written};
+use crate::config::{FileName, Overrides, Paths, ProblemTable, Protocol, Written};
 use crate::judge;
 use crate::results::Shard;
 use crate::units::{ByteSize, Time};
@@ -67,6 +67,9 @@ pub struct Rules {
     /// Solutions write this file in place of standard output
     #[arg(long, value_name = "NAME")]
     output_file: Option<FileName>,
+    /// Take missing answers from this program
+    #[arg(long, value_name = "FILE", value_parser = existing, value_hint = AnyPath)]
+    reference: Option<PathBuf>,
     /// Check outputs with this program
     #[arg(long, value_name = "FILE", value_parser = existing, value_hint = AnyPath)]
     checker: Option<PathBuf>,
@@ -112,6 +115,7 @@ impl Rules {
             ("--time-limit", self.time_limit.is_some()),
             ("--output-limit", self.output_limit.is_some()),
             ("--compare", self.compare.is_some()),
+            ("--reference", self.reference.is_some()),
             ("--checker", self.checker.is_some()),
             ("--interactor", self.interactor.is_some()),
             ("--protocol", self.protocol.is_some()),
@@ -128,6 +132,7 @@ impl Rules {
             compare: self.compare,
             input_file: self.input_file,
             output_file: self.output_file,
+            references: self.reference.map(|path| Paths(vec![path])),
             checker: self.checker,
             interactor: self.interactor,
             protocol: self.protocol,

@@ -38,9 +38,6 @@ pub struct Stress {
     /// Make inputs with this program
     #[arg(long, value_name = "FILE", value_parser = options::existing, value_hint = AnyPath)]
     generator: Option<PathBuf>,
-    /// Take answers from this program
-    #[arg(long, value_name = "FILE", value_parser = options::existing, value_hint = AnyPath)]
-    reference: Option<PathBuf>,
     /// Check inputs with this program
     #[arg(long, value_name = "FILE", value_parser = options::existing, value_hint = AnyPath)]
     validator: Option<PathBuf>,
@@ -70,9 +67,9 @@ impl Stress {
     pub fn execute(self) -> Result<Exit> {
         let selection = Selection { problems: Vec::from_iter(self.problem), filters: Vec::new() };
         let mut request = self.rules.request(selection, self.attempts);
-        let (keys, one) = (&mut request.overrides.keys, |path| Paths(vec![path]));
-        (keys.generator, keys.references, keys.validator) =
-            (self.generator, self.reference.map(one), self.validator.map(one));
+        let keys = &mut request.overrides.keys;
+        (keys.generator, keys.validator) =
+            (self.generator, self.validator.map(|path| Paths(vec![path])));
         let request = request.with_files_as_attempts()?;
         let (config, problem) = request.problem_to_stress()?;
         let own = problem.solution.clone().map(Source::Path);
@@ -167,7 +164,7 @@ impl Session<'_> {
             self.show_doubt(doubt)?;
             let path = catalog::set_aside(self.problem, "guessed", &failure.input)?;
             output::note(format_args!(
-                "the statement may forbid this input, so it is no case; it is in {}",
+                "the statement may forbid the input shown, so it is no case; it is in {}",
                 path.display()
             ))?;
         }
@@ -219,7 +216,10 @@ impl Session<'_> {
                     &failure.input,
                     failure.answer.as_ref(),
                 )?;
-                format!("{subject}saved as {}", path.display())
+                let is_unchecked = failure.answer.is_none() && self.problem.needs_answers();
+                let gap =
+                    if is_unchecked { ", with no answer: --reference FILE checks it" } else { "" };
+                format!("{subject}saved as {}{gap}", path.display())
             }
         })?)
     }

@@ -48,6 +48,15 @@ fn cases_beside_a_file_are_its_own_by_their_names() {
 }
 
 #[test]
+fn a_reference_on_the_command_line_answers_the_cases_that_have_none() {
+    let folder = Folder::new();
+    folder.write("a.py", "print(1)").write("slow.py", "print(2)").write("a.in", "");
+    assert_eq!(folder.verdicts("a.py"), "UNCHECKED");
+    let phrases = ["expected \"2\"", "rerun: harness run a.py --reference slow.py"];
+    folder.harness("a.py --reference slow.py").expect(1, &phrases);
+}
+
+#[test]
 fn what_a_program_writes_beside_itself_is_no_answer() {
     let folder = Folder::new();
     folder

@@ -34,7 +34,7 @@ impl Request {
     /// Takes each name that is a file, and no problem, for an attempt. If judge.toml does not say
     /// whose it is, the cases near it are its own.
     pub fn with_files_as_attempts(mut self) -> Result<Request> {
-        if self.problems.iter().any(|name| name.contains('.') || Path::new(name).is_file()) {
+        if self.problems.iter().any(|name| is_like_a_path(name) || Path::new(name).is_file()) {
             let config = Config::find_or_default()?;
             self.take_files(&config)?;
             let is_placed = self.attempts.is_empty()
@@ -62,10 +62,15 @@ impl Request {
     }
 
     fn take_files(&mut self, config: &Config) -> Result<()> {
-        if let Some(name) =
-            self.problems.iter().find(|name| name.contains('.') && !Path::new(name).exists())
-        {
-            ensure!(config.path().exists(), "there is no file {name}");
+        for word in self.problems.iter().filter(|word| is_like_a_path(word)) {
+            let path = Path::new(word);
+            ensure!(
+                path.is_file() || names_a_problem(word, config),
+                match path.is_dir() {
+                    true => format!("{word} is a folder: put --solution or --cases before it"),
+                    false => format!("there is no file {word}"),
+                }
+            );
         }
         let is_file = |name: &mut String| is_file(name, config);
         let files = Vec::from_iter(self.problems.extract_if(.., is_file).map(PathBuf::from));
@@ -291,21 +296,28 @@ impl Request {
         }
     }
 
-    /// Keeps one that was asked for by its own name. Returns a note on the others.
+    /// Keeps one that was asked for by its own name. Returns a note on them.
     fn leave_out_templates(&self, config: &Config, suites: &mut Vec<Suite>) -> Option<String> {
         let is_named =
             matches!(&self.problems[..], [word] if contest::expand(word, config).len() == 1);
-        let languages =
-            config.languages().ok().filter(|_| self.attempts.is_empty() && !is_named)?;
-        let is_untouched = |suite: &mut Suite| {
+        let languages = config.languages().ok().filter(|_| self.attempts.is_empty())?;
+        let is_untouched = |suite: &Suite| {
             suite
                 .problem
                 .solution
                 .as_ref()
                 .is_some_and(|path| scaffold::is_untouched(config, &languages, path))
         };
-        let names =
-            Vec::from_iter(suites.extract_if(.., is_untouched).map(|suite| suite.problem.name));
+        if is_named {
+            let path =
+                suites.first().filter(|suite| is_untouched(suite))?.problem.solution.as_ref()?;
+            return Some(format!(
+                "{} is still the template: to judge another file, name it or make it the `solution`",
+                path.display()
+            ));
+        }
+        let left_out = suites.extract_if(.., |suite| is_untouched(suite));
+        let names = Vec::from_iter(left_out.map(|suite| suite.problem.name));
         (!names.is_empty())
             .then(|| format!("still the template, so not judged: {}", text::some_of(names.iter())))
     }
@@ -347,10 +359,17 @@ impl Request {
     }
 }
 
+fn is_like_a_path(word: &str) -> bool {
+    word.contains(['.', '/', '\\'])
+}
+
+fn names_a_problem(word: &str, config: &Config) -> bool {
+    contest::expand(word, config).iter().any(|name| config.has_problem(name))
+}
+
 /// A problem of the same name wins.
 fn is_file(word: &str, config: &Config) -> bool {
-    Path::new(word).is_file()
-        && !contest::expand(word, config).iter().any(|name| config.has_problem(name))
+    Path::new(word).is_file() && !names_a_problem(word, config)
 }
 
 fn which_problem(config: &Config) -> String {

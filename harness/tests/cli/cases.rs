@@ -88,6 +88,8 @@ fn an_input_with_no_answer_is_judged_against_the_reference_or_left_unchecked() {
 fn what_cannot_be_judged_is_an_error_that_says_why() {
     let folder = Folder::with_sum("");
     folder.harness("run smu").expect(2, &["unknown problem \"smu\""]);
+    folder.harness("run smu.py").expect(2, &["there is no file smu.py"]);
+    folder.harness("run cases/sum").expect(2, &["is a folder: put --solution or --cases"]);
     folder.harness("--case nine").expect(2, &["\"nine\" matches no case"]);
     folder
         .harness("run --cases nowhere --solution sum.c")

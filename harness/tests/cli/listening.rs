@@ -117,6 +117,7 @@ fn a_letter_means_a_problem_of_the_current_contest() {
     post("G. Old", "contest/3/problem/G", Value::Null);
     folder.harness("run z").expect(2, &["current contest is codeforces-8", "a, b, c"]);
     folder.harness("run").expect(2, &["still the template", "nothing to judge"]);
+    folder.harness("run a").expect(0, &["a.py is still the template"]);
     folder
         .write("solutions/codeforces-7/a.py", "print(0)")
         .write("solutions/codeforces-8/a.py", "print(7)");

@@ -18,7 +18,7 @@ use crate::workflows::add::{self, Input};
 #[command(after_help = "Examples:
   echo 8 | harness add watermelon eight
   harness add watermelon --input a.txt --answer b.txt
-  harness add watermelon largest --seed 1 --size 100")]
+  harness add watermelon largest --seed 1 --size 100   # with a generator or a description")]
 pub struct Add {
     problem: String,
     /// [default: case-1, case-2 and so on]

@@ -9,7 +9,7 @@ use super::output::Exit;
 /// Print a completion script for a shell
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  harness completions bash > ~/.local/share/bash-completion/completions/harness")]
+  harness completions bash > ~/.harness.bash && echo '. ~/.harness.bash' >> ~/.bashrc")]
 pub struct Completions {
     shell: clap_complete::Shell,
 }

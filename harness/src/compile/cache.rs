@@ -124,7 +124,7 @@ impl Cache {
         let lease = Lease::take(build.keep()).context("the build folder has gone")?;
         let record = Record { recipe, build: lease.folder.clone(), dependencies, value };
         files::replace(&slot.join("record"), |file| {
-            Ok(file.write_all(&postcard::to_stdvec(&record)?)?)
+            Ok(file.write_all(&postcard::to_vec(&record)?)?)
         })?;
         Ok((record.value, lease))
     }

@@ -24,7 +24,7 @@ impl Builder {
         memory: ByteSize,
     ) -> Result<Command> {
         // Under `--no-sandbox` a script runs where it is, as it would by hand.
-        let mirror = Some(Mirror::in_build(build)).filter(|_| self.pool.is_confining());
+        let mirror = self.pool.is_confining().then(|| Mirror::in_build(build));
         let place =
             |path: &Path| mirror.as_ref().map_or(path.into(), |mirror| mirror.path_of(path));
         let mut values = placeholders(sources, build, place)?;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::html;
 use crate::results::{Extremes, Growth, Measure};
@@ -96,7 +96,7 @@ pub fn text(extremes: &Extremes) -> String {
     lines.join("\n")
 }
 
-pub fn page(extremes: &Extremes) -> Markup {
+pub fn page(extremes: &Extremes) -> Html {
     let Extremes { problem, solution, limits, shapes, worst, growth, notes } = extremes;
     let body = html! {
         section {
@@ -121,7 +121,7 @@ pub fn page(extremes: &Extremes) -> Markup {
 }
 
 /// Both scales are logarithmic, so a power of n is a straight line.
-fn plot(growth: &Growth, limit: Duration, setting: &str) -> Markup {
+fn plot(growth: &Growth, limit: Duration, setting: &str) -> Html {
     let (fit, goal, limit) = (growth.fit(), (growth.goal as f64).max(2.0), limit.as_secs_f64());
     let top =
         fit.as_ref().map_or(0.0, |fit| fit.seconds_at(goal)).clamp(2.0 * limit, 1000.0 * limit);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::evidence::{self, DiffSide};
 use super::matrix;
@@ -23,12 +23,12 @@ const MOST_COMPARED: usize = 30;
 const ONLY_OWN_STYLES: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 pub fn is_our_page(start: &str) -> bool {
-    start.starts_with(DOCTYPE.0)
+    start.starts_with(&DOCTYPE.into_string())
         && start.contains(ONLY_OWN_STYLES)
         && start.contains("<title>harness ")
 }
 
-pub fn page(report: &Report) -> Markup {
+pub fn page(report: &Report) -> Html {
     let title = match report.command {
         Purpose::Run => "harness run",
         Purpose::Verify => "harness verify",
@@ -43,13 +43,7 @@ pub fn page(report: &Report) -> Markup {
     frame(title, &phrases::conclusion(report), is_good, &report.notes, body)
 }
 
-pub fn frame(
-    title: &str,
-    conclusion: &str,
-    is_good: bool,
-    notes: &[String],
-    body: Markup,
-) -> Markup {
+pub fn frame(title: &str, conclusion: &str, is_good: bool, notes: &[String], body: Html) -> Html {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -58,7 +52,7 @@ pub fn frame(
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(ONLY_OWN_STYLES);
                 title { (title) " · " (conclusion) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (Html::from_already_escaped(include_str!("page.css").into())) }
             }
             body {
                 (plot::marker_shapes())
@@ -73,7 +67,7 @@ pub fn frame(
     }
 }
 
-fn problem(number: usize, runs: &[Run], purpose: Purpose) -> Markup {
+fn problem(number: usize, runs: &[Run], purpose: Purpose) -> Html {
     let columns = Columns::of(runs);
     html! {
         section {
@@ -103,7 +97,7 @@ fn problem(number: usize, runs: &[Run], purpose: Purpose) -> Markup {
     }
 }
 
-fn table(Table { caption, rows }: &Table) -> Markup {
+fn table(Table { caption, rows }: &Table) -> Html {
     let is_figure = |column: usize| rows.get(1).is_some_and(|first| first[column].is_figure);
     html! {
         div .scroll {
@@ -127,7 +121,7 @@ fn table(Table { caption, rows }: &Table) -> Markup {
     }
 }
 
-fn badge(run: &Run, verdict: Verdict) -> Markup {
+fn badge(run: &Run, verdict: Verdict) -> Html {
     html! { span class={ "badge " (verdict.code()) } { (phrases::verdict(run, verdict)) } }
 }
 
@@ -135,7 +129,7 @@ fn anchor(problem: usize, series: usize, case: &CaseResult) -> String {
     format!("case-{problem}-{series}-{}", case.index)
 }
 
-fn grid_row(problem: usize, series: usize, run: &Run, columns: &Columns) -> Markup {
+fn grid_row(problem: usize, series: usize, run: &Run, columns: &Columns) -> Html {
     let weight = |case: &CaseResult| {
         (case.verdict.is_failure(), case.verdict != Verdict::Accepted, case.evidence.is_some())
     };
@@ -181,7 +175,7 @@ fn letter(verdict: Verdict) -> char {
     }
 }
 
-fn bench_table(runs: &[Run]) -> Markup {
+fn bench_table(runs: &[Run]) -> Html {
     let rows = phrases::bench_rows(runs);
     let Some((slowest, _)) = rows.last() else { return html! {} };
     html! {
@@ -204,7 +198,7 @@ fn bench_table(runs: &[Run]) -> Markup {
     }
 }
 
-fn failures(problem: usize, series: usize, run: &Run) -> Markup {
+fn failures(problem: usize, series: usize, run: &Run) -> Html {
     let failed: Vec<_> = run.judged().filter(|case| case.verdict != Verdict::Accepted).collect();
     let shown = &failed[..failed.len().min(MOST_EVIDENCE)];
     let is_amiss = run.standing() != Standing::AsExpected;
@@ -241,7 +235,7 @@ fn failures(problem: usize, series: usize, run: &Run) -> Markup {
     }
 }
 
-fn explanation(run: &Run, case: &CaseResult) -> Markup {
+fn explanation(run: &Run, case: &CaseResult) -> Html {
     html! {
         div .blocks {
             @for block in case.evidence.iter().flat_map(|evidence| evidence::blocks(evidence)) {
@@ -265,7 +259,7 @@ fn explanation(run: &Run, case: &CaseResult) -> Markup {
     }
 }
 
-fn case_table(runs: &[Run]) -> Markup {
+fn case_table(runs: &[Run]) -> Html {
     let mut rows: BTreeMap<usize, (&str, Vec<Option<&CaseResult>>)> = BTreeMap::new();
     for (series, run) in runs.iter().enumerate() {
         for case in &run.cases {

@@ -177,7 +177,7 @@ fn write_suite(
         let inner = |xml: &mut Writer<_>| {
             write_properties(xml, test.score.map(|score| ("score".into(), score)).as_slice())?;
             let Some(trouble) = &test.trouble else { return Ok(()) };
-            let kind = Some(("type", trouble.kind.as_str())).filter(|_| trouble.element != SKIPPED);
+            let kind = (trouble.element != SKIPPED).then_some(("type", trouble.kind.as_str()));
             let element = xml
                 .create_element(trouble.element)
                 .with_attribute(("message", trouble.message.as_str()));

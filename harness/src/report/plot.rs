@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::results::{CaseResult, Role, Run};
 use crate::text;
@@ -89,7 +89,7 @@ pub fn describe(case: &CaseResult) -> String {
     )
 }
 
-pub fn marker_shapes() -> Markup {
+pub fn marker_shapes() -> Html {
     html! {
         svg .shapes {
             defs {
@@ -101,7 +101,7 @@ pub fn marker_shapes() -> Markup {
     }
 }
 
-fn marker(series: usize, x: &str, y: f64, title: Option<String>) -> Markup {
+fn marker(series: usize, x: &str, y: f64, title: Option<String>) -> Html {
     let style = series % MARKERS.len();
     html! {
         use href={ "#m" (style) } class={ "s" (style) } x=(x) y=(format!("{y:.1}")) {
@@ -111,11 +111,11 @@ fn marker(series: usize, x: &str, y: f64, title: Option<String>) -> Markup {
 }
 
 /// The marker of a series, to stand beside its name.
-pub fn key(series: usize) -> Markup {
+pub fn key(series: usize) -> Html {
     html! { svg .key { (marker(series, "6", 6.0, None)) } }
 }
 
-pub fn draw(quantity: Quantity, runs: &[Run], columns: &Columns) -> Markup {
+pub fn draw(quantity: Quantity, runs: &[Run], columns: &Columns) -> Html {
     let (caption, step): (_, u64) = match quantity {
         Quantity::Time => ("CPU time of each case", 10),
         Quantity::Memory => ("Peak memory of each case", 4),

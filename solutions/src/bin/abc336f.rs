@@ -129,7 +129,7 @@ impl<'a> Frontier<'a> {
 #[inline(never)]
 fn product(board: &Cells, weights: &Cells) -> Fingerprint {
     let mut lanes = [0i32; 4];
-    for (a, b) in board.chunks_exact(8).zip(weights.chunks_exact(8)) {
+    for (a, b) in board.as_chunks::<8>().0.iter().zip(weights.as_chunks::<8>().0) {
         let terms: [i32; 8] = std::array::from_fn(|cell| i32::from(a[cell]) * i32::from(b[cell]));
         for (lane, sum) in lanes.iter_mut().enumerate() {
             *sum = sum.wrapping_add(terms[2 * lane].wrapping_add(terms[2 * lane + 1]));

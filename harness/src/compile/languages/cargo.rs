@@ -261,7 +261,7 @@ impl TargetFolder {
             makefile::variables(&rules).filter(|name| !name.starts_with("CARGO_")).collect();
         let seen = Seen { files: Snapshot::take(&paths), links, variables };
         fs_err::create_dir_all(&self.0)?;
-        fs_err::write(self.record(), postcard::to_stdvec(&seen)?)?;
+        fs_err::write(self.record(), postcard::to_vec(&seen)?)?;
         Ok(seen)
     }
 

@@ -27,7 +27,7 @@ pub fn build(build: &mut Build) -> Result<()> {
     {
         listing
             .words
-            .extend(Some(utf8(&builder.languages.root().join(&folder))?).filter(|_| folder != *""));
+            .extend((folder != *"").then_some(utf8(&builder.languages.root().join(&folder))?));
     }
     for library in &build.sources.language.libraries {
         listing.words.push(utf8(library)?);

@@ -96,7 +96,7 @@ impl Drop for Shortcuts {
 }
 
 fn save(value: &impl Serialize, path: &Path) -> anyhow::Result<()> {
-    files::replace(path, |file| Ok(file.write_all(&postcard::to_stdvec(value)?)?))
+    files::replace(path, |file| Ok(file.write_all(&postcard::to_vec(value)?)?))
 }
 
 impl Order {

@@ -113,7 +113,7 @@ impl Description {
                 (_, Some(Node::Rows(id, rows))) => {
                     rows.iter().for_each(|row| self.write(&self.loops[*id].body, row, text));
                     if let Count::Open(_, Until::Line(words)) = &self.loops[*id].count {
-                        text.extend(words.join(" ").bytes().chain([b'\n']));
+                        text.extend(words.join(" ").bytes().chain(*b"\n"));
                     }
                 }
             }

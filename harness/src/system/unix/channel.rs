@@ -27,7 +27,7 @@ impl Channel {
     }
 
     pub fn send(&self, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
-        self.send_bytes(&postcard::to_stdvec(message).map_err(io::Error::other)?, files)
+        self.send_bytes(&postcard::to_vec(message).map_err(io::Error::other)?, files)
     }
 
     pub fn send_bytes(&self, body: &[u8], files: &[BorrowedFd]) -> io::Result<()> {

@@ -48,10 +48,11 @@ fn drop_programs(builder: &Builder, package: &Package, addition: &mut Addition) 
             .flat_map(|groups| groups.values())
             .any(|group| group.points.is_some());
     // These are no programs.
-    let (grader, hashes, mut kept) = (table.grader.take(), table.hashes.take(), HashMap::new());
+    let (grader, hashes, mut kept) =
+        (table.grader.take(), table.hashes.take(), HashMap::<PathBuf, bool>::new());
     table.change_paths(|path| {
         if let Some(&is_kept) = kept.get(&path) {
-            return Ok(Some(path).filter(|_| is_kept));
+            return Ok(is_kept.then_some(path));
         }
         kept.insert(path.clone(), true);
         if copied.contains(&path) {

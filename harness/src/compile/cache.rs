@@ -23,7 +23,7 @@ use crate::system::files::{Lock, lock_for, plain_path};
 use crate::system::{FileIdentity, HOST};
 
 /// Raise this when a build that an earlier harness made must not be used.
-const RULES: u32 = 5;
+const RULES: u32 = 6;
 /// The file in a slot that has the path of its source.
 const ORIGIN: &str = "made-from";
 

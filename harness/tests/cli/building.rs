@@ -282,8 +282,13 @@ fn a_rust_file_in_no_package_gets_the_crates_that_it_names() {
     let rows = rows.replace("{here}", folder.path("").to_str().unwrap());
     folder.write("judge.toml", format!("[languages.rust]\n{rows}")).case("tests/1", "", "7");
     folder.write("mine/Cargo.toml", "[package]\nname = 'my-rs'\n[lib]\nname = 'mine'\n[workspace]");
-    folder.write("listed/Cargo.toml", "[package]\nname = 'listed'\n[workspace]");
-    folder.write("listed/src/lib.rs", "#[macro_export] macro_rules! four { () => { 4 } }");
+    folder.write(
+        "listed/Cargo.toml",
+        "[package]\nname = 'listed'\n[dependencies]\ndeep.path = '../deep'",
+    );
+    folder.write("listed/src/lib.rs", "extern crate deep; pub use deep::four;");
+    folder.write("deep/Cargo.toml", "[package]\nname = 'deep'");
+    folder.write("deep/src/lib.rs", "#[macro_export] macro_rules! four { () => { 4 } }");
     folder.write("a.rs", "use listed::four; fn main() { println!(\"{}\", four!() + mine::N); }");
     for (number, verdict) in [(3, "AC"), (4, "WA")] {
         folder.write("mine/src/lib.rs", format!("pub const N: u32 = {number};"));

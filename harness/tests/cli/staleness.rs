@@ -122,6 +122,7 @@ fn rust_builds_follow_their_variables_and_build_scripts() {
     let folder = Folder::new();
     let main = "fn main() { print!(\"{}\", env!(\"VALUE\")); }";
     folder.write("a.rs", main).write("p/Cargo.toml", PACKAGE).write("p/src/main.rs", main);
+    folder.write("p/.cargo/config.toml", "build.build-dir = 'elsewhere'");
     for value in ["1", "1", "2"] {
         for solution in ["a.rs", "p/src/main.rs"] {
             assert_eq!(outcome(&folder, solution, &[("VALUE", value)]), value);

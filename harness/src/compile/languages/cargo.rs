@@ -178,8 +178,10 @@ pub fn compile(
     for word in command.words.iter_mut().filter(|word| *word == "--bin") {
         *word = format!("--{}", target.kind[0]);
     }
-    // Overrules the user's setting, which would shorten the paths in the list of sources.
-    command.environment.insert("CARGO_BUILD_DEP_INFO_BASEDIR".into(), utf8(&target_folder.0)?);
+    // The user's settings would shorten the paths in the lists of sources, or move those lists.
+    for setting in ["CARGO_BUILD_DEP_INFO_BASEDIR", "CARGO_BUILD_BUILD_DIR"] {
+        command.environment.insert(setting.into(), utf8(&target_folder.0)?);
+    }
     let output =
         builder.run_compiler(command, language.retry.as_deref().unwrap_or_default(), folder)?;
     let seen = target_folder.remember_sources(workspace)?;
@@ -249,7 +251,8 @@ impl TargetFolder {
     }
 
     fn remember_sources(&self, workspace: &Path) -> Result<Seen> {
-        let entries = walkdir::WalkDir::new(&self.0).max_depth(4).into_iter().flatten();
+        // Where the lists lie differs between versions of cargo.
+        let entries = walkdir::WalkDir::new(&self.0).into_iter().flatten();
         let lists = entries.filter(|entry| entry.path().extension() == Some("d".as_ref()));
         let rules: String = lists.flat_map(|list| fs::read_to_string(list.path())).collect();
         let mut paths = BTreeSet::from_iter(makefile::prerequisites(&rules, workspace));

@@ -2,7 +2,7 @@
 //!
 //! rustc says which ones it misses. Cargo builds those, for an empty package in the cache.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Context;
@@ -86,7 +86,12 @@ fn provide(build: &mut Build, wanted: &Crates) -> Result<(Vec<String>, Lock)> {
     build.uses.files.retain(|file| !file.starts_with(&owner));
     let (compiled, lock) = built?;
 
+    // The crates that these need in turn may each be in a folder of its own.
+    let folders = compiled.iter().filter_map(|unit| Some(files::folder_of(unit.library()?.1)));
     let mut options = Vec::new();
+    for folder in BTreeSet::from_iter(folders) {
+        options.push(format!("-Ldependency={}", utf8(folder)?));
+    }
     for (name, line) in wanted {
         // Another crate may need another version of it.
         let versions = compiled
@@ -95,10 +100,7 @@ fn provide(build: &mut Build, wanted: &Crates) -> Result<(Vec<String>, Lock)> {
         let (_, file) = versions
             .max_by_key(|(unit, _)| unit.is_local() || line.contains(unit.version()))
             .with_context(|| format!("cargo built no library called {name}"))?;
-        options.extend([
-            format!("--extern={name}={}", utf8(file)?),
-            format!("-Ldependency={}", utf8(files::folder_of(file))?),
-        ]);
+        options.push(format!("--extern={name}={}", utf8(file)?));
     }
     Ok((options, lock))
 }

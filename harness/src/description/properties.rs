@@ -21,10 +21,10 @@ pub fn check(quality: Quality, columns: &[&[i128]], labels: Range) -> Result<(),
             at(first_repeat(rows), "has come before")
         }
         Quality::Ordered { is_falling, is_strict } => {
-            let is_wrong = |pair: &[i128]| {
-                if pair[0] == pair[1] { is_strict } else { (pair[0] > pair[1]) != is_falling }
+            let is_wrong = |[one, next]: &[i128; 2]| {
+                if one == next { is_strict } else { (one > next) != is_falling }
             };
-            at(values.windows(2).position(is_wrong).map(|row| row + 1), "is out of order")
+            at(values.array_windows().position(is_wrong).map(|row| row + 1), "is out of order")
         }
         Quality::Permutation => {
             let all = Range { high: labels.low + values.len() as i128 - 1, ..labels };
@@ -67,7 +67,7 @@ pub fn joined(first: i128, second: i128) -> i128 {
 fn first_repeat(keys: impl Iterator<Item = i128>) -> Option<usize> {
     let mut keys = Vec::from_iter(keys.zip(0..));
     keys.sort_unstable();
-    keys.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1).min()
+    keys.array_windows().filter(|[one, next]| one.0 == next.0).map(|[_, next]| next.1).min()
 }
 
 fn check_shape(graph: Graph, edges: &[(i128, i128)], labels: Range) -> Result<(), Flaw> {

@@ -8,16 +8,18 @@ mod conventions;
 mod identity;
 #[cfg(any(not(target_os = "linux"), feature = "portable"))]
 mod plain;
-#[cfg(unix)]
-mod unix;
 mod watchdog;
-#[cfg(windows)]
-mod windows;
 
-#[cfg(unix)]
-use self::unix as back_end;
-#[cfg(windows)]
-use self::windows as back_end;
+cfg_select! {
+    unix => {
+        mod unix;
+        use self::unix as back_end;
+    }
+    windows => {
+        mod windows;
+        use self::windows as back_end;
+    }
+}
 
 // Running programs.
 pub use self::back_end::{Core, Runtime, Supervisor, ceilings, inherited_path, pipes};

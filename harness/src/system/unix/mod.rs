@@ -19,17 +19,8 @@ pub mod ceilings;
 mod channel;
 mod child;
 pub mod files;
-#[cfg(all(target_os = "linux", not(feature = "portable")))]
-mod linux;
-#[cfg(target_os = "macos")]
-#[allow(unsafe_code)]
-mod macos;
 mod nursery;
 pub mod pipes;
-#[cfg(any(not(target_os = "linux"), feature = "portable"))]
-mod portable;
-#[cfg(not(target_os = "macos"))]
-mod procfs;
 mod serve;
 mod signals;
 mod supervisor;
@@ -38,14 +29,28 @@ mod sys;
 mod tree;
 mod warm;
 
-#[cfg(all(target_os = "linux", not(feature = "portable")))]
-use self::linux as launcher;
-#[cfg(target_os = "macos")]
-use self::macos as kernel;
-#[cfg(any(not(target_os = "linux"), feature = "portable"))]
-use self::portable as launcher;
-#[cfg(not(target_os = "macos"))]
-use self::procfs as kernel;
+cfg_select! {
+    all(target_os = "linux", not(feature = "portable")) => {
+        mod linux;
+        use self::linux as launcher;
+    }
+    _ => {
+        mod portable;
+        use self::portable as launcher;
+    }
+}
+
+cfg_select! {
+    target_os = "macos" => {
+        #[allow(unsafe_code)]
+        mod macos;
+        use self::macos as kernel;
+    }
+    _ => {
+        mod procfs;
+        use self::procfs as kernel;
+    }
+}
 
 pub use self::kernel::memory_available;
 pub use self::launcher::{Core, inherited_path, nameless};

@@ -29,7 +29,7 @@ impl<'a> Address<'a> {
 
     /// The part of the path after the last of `words`.
     fn after(&self, words: &[&str]) -> Option<&'a str> {
-        self.path.windows(2).rfind(|pair| words.contains(&pair[0])).map(|pair| pair[1])
+        self.path.array_windows().rfind(|[word, _]| words.contains(word)).map(|&[_, next]| next)
     }
 
     fn contest(&self) -> Option<&'a str> {

@@ -24,8 +24,11 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 40
     steps:
-      # Each image has Rust, a C++ compiler, Python, a JDK and Node.js.
-      - uses: actions/checkout@v4
+      # Each image has rustup, a C++ compiler, Python and a JDK.
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with: { node-version: 26 }
+      - run: rustup default 1.100
       - run: cargo test --workspace --locked --no-fail-fast
       - run: cargo run -p harness -- verify
 
@@ -48,7 +51,8 @@ jobs:
       SUFFIX: ${{ matrix.suffix }}
       TAG: ${{ github.event.release.tag_name }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - run: rustup default 1.100
       - run: rustup target add "$TARGET"
       - run: cargo build -p harness --release --locked --target "$TARGET"
         env:

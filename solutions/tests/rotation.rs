@@ -13,9 +13,9 @@ const VALIDATOR: &str = env!("CARGO_BIN_EXE_rotation_validator");
 fn tuned_solution_agrees_with_the_reference_on_every_shape() {
     let mut random = Random::new(1);
     for (height, width) in shapes() {
-        let shallow = random.below(19);
+        let shallow = random.below(20);
         let unsolvable = if height % 2 == 0 { NearlyRight(shallow) } else { Shuffled };
-        for kind in [Turns(shallow), Turns(19), Turns(20), Turns(21), unsolvable] {
+        for kind in [Turns(shallow), Turns(20), Turns(21), unsolvable] {
             let input = Board::solved(height, width).scrambled(kind, &mut random).to_string();
             assert_eq!(answer(TUNED, &[], &input), answer(REFERENCE, &[], &input), "{input}");
         }

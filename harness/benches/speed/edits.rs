@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::site::{self, Site, milliseconds, nine_numbers};
 
@@ -26,6 +26,17 @@ const JAVA: &str = "public class Main { public static void main(String[] words) 
     System.out.println(sum);
 } }";
 
+fn wait_for_shortcuts(site: &Site) {
+    let folders = site.path("cache/harness/shortcuts").read_dir().into_iter().flatten().flatten();
+    let started = Instant::now();
+    for record in folders.map(|folder| folder.path().join("record")) {
+        while !record.exists() {
+            assert!(started.elapsed() < Duration::from_mins(3), "{record:?} was never made");
+            thread::sleep(Duration::from_millis(100));
+        }
+    }
+}
+
 pub fn measure() {
     let (pragma, macros) =
         (format!("#pragma GCC optimize(\"O3\")\n{CPP}"), format!("#define _GLIBCXX_DEBUG\n{CPP}"));
@@ -48,8 +59,7 @@ pub fn measure() {
             site::time(run.env_remove("CI"), 0)
         };
         judge();
-        // Long enough for a shortcut to be made.
-        thread::sleep(Duration::from_secs(15));
+        wait_for_shortcuts(&site);
         let times = site::race(&mut [&mut judge, &mut || {
             site::time(&mut site.command(&format!("{compiler} {file}")), 0)
         }]);

@@ -14,7 +14,7 @@ use crate::units::ByteSize;
 /// Finer pieces map less, but take longer to make and to fork.
 const COARSE: ByteSize = ByteSize::kib(32);
 const FINE: ByteSize = ByteSize::kib(16);
-const SMALL_ENOUGH: ByteSize = ByteSize::mib(2);
+const SMALL_ENOUGH: ByteSize = ByteSize::mib(3);
 
 static CODE: LazyLock<Code> = LazyLock::new(Code::of_this_process);
 

@@ -125,17 +125,15 @@ impl<'a> Frontier<'a> {
     }
 }
 
-/// Sums neighbouring terms in four lanes: the shape that compiles to SSE2's `pmaddwd`.
+/// Takes eight terms at a time: the shape that compiles to SSE2's `pmaddwd`.
 #[inline(never)]
 fn product(board: &Cells, weights: &Cells) -> Fingerprint {
-    let mut lanes = [0i32; 4];
+    let mut sum = 0;
     for (a, b) in board.as_chunks::<8>().0.iter().zip(weights.as_chunks::<8>().0) {
         let terms: [i32; 8] = std::array::from_fn(|cell| i32::from(a[cell]) * i32::from(b[cell]));
-        for (lane, sum) in lanes.iter_mut().enumerate() {
-            *sum = sum.wrapping_add(terms[2 * lane].wrapping_add(terms[2 * lane + 1]));
-        }
+        sum = terms.into_iter().fold(sum, i32::wrapping_add);
     }
-    lanes.into_iter().fold(0, i32::wrapping_add) as Fingerprint
+    sum as Fingerprint
 }
 
 /// Returns each of `candidates` that may be among `members`, with its index: all that

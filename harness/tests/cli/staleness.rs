@@ -140,7 +140,7 @@ struct Project {
     modules: &'static [(&'static str, &'static [&'static str])],
 }
 
-const EDITS: u64 = 14;
+const EDITS: u64 = 28;
 
 impl Project {
     /// After each edit, what is judged with the cache is what is judged with an empty one.
